@@ -1,0 +1,24 @@
+"""Step-by-step traces of AdaBoost and gradient boosting."""
+
+from typing import TYPE_CHECKING, Any
+
+from tracer.errors import TracerError
+from tracer.version import __version__
+
+if TYPE_CHECKING:
+    from tracer.api import Trace, adaboost, gbm
+
+__all__ = ["Trace", "TracerError", "__version__", "adaboost", "gbm"]
+
+
+def __getattr__(name: str) -> Any:
+    """Loads numpy only when it is needed, so that `tracer --help` is quick."""
+    if name not in __all__:
+        raise AttributeError(f"module 'tracer' has no attribute {name!r}")
+    from tracer import api
+
+    return getattr(api, name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -1,0 +1,1 @@
+"""Split search, tree growth and the two boosting loops, in numpy."""

@@ -1,0 +1,64 @@
+"""What a run shows in the terminal besides its outputs: progress, notes and a short summary."""
+
+import sys
+import textwrap
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import click
+
+from tracer.document.display import Display
+from tracer.export import terminal_width
+from tracer.render.printed import printed
+from tracer.render.terminal import table_lines
+from tracer.resolve import Progress
+from tracer.tables.overview import SUMMARY
+
+if TYPE_CHECKING:
+    from rich.progress import Progress as Bar
+
+_QUIET_SECONDS = 0.4  # quicker work shows no bar
+_MOST_ROUNDS_LISTED = 12
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """Shows the rounds done, and then that the outputs are being written. Nothing shows when piped."""
+    started = time.monotonic()
+    bars: list[Bar] = []
+    with ExitStack() as stack:
+
+        def report(done: int, rounds: int) -> None:
+            if not bars and sys.stderr.isatty() and (not rounds or time.monotonic() - started > _QUIET_SECONDS):
+                from rich.console import Console
+                from rich.progress import Progress as Bar
+
+                bars.append(
+                    stack.enter_context(Bar(console=Console(stderr=True), transient=True, redirect_stdout=False))
+                )
+                bars[0].add_task("Boosting" if rounds else "Writing", total=rounds or None)
+            for bar in bars:
+                bar.update(bar.task_ids[0], completed=done)
+
+        yield report
+
+
+def show_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        click.echo(f"Note: {note}", err=True)
+
+
+def show_summary(display: Display) -> None:
+    width, overview, table = terminal_width(), display.document.sections[0], display.document.tables[SUMMARY]
+    click.echo(textwrap.fill(display.sentence(display.document.method), width))
+    if table.keys:
+        rounds = printed(display, overview, table)
+        count = len(rounds.rows)
+        if count > _MOST_ROUNDS_LISTED:
+            listed = sorted({0, 1, 2, count - 1, *(index for index, mark in enumerate(rounds.marks) if mark)})
+            rounds = replace(rounds, rows=[rounds.rows[i] for i in listed], marks=[rounds.marks[i] for i in listed])
+        click.echo("\n".join(table_lines(rounds, width)) + "\n")
+    click.echo(textwrap.fill(display.sentence(overview.headline), width))

@@ -1,0 +1,50 @@
+"""A checked table, ready to boost."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]  # always float64; numpy's own annotations are no more exact than this
+Ints = NDArray[np.intp]
+Bools = NDArray[np.bool_]
+Label = str | int | float | bool
+
+UNSEEN = -1.0  # the code of a category that training never met; no rule names it
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    categories: tuple[str, ...] = ()  # sorted; empty for a number
+    median: float = 0.0  # what fills a gap in a number
+
+
+@dataclass(frozen=True)
+class Rows:
+    x: Floats  # (features, rows); a category is its position in Feature.categories
+    y: NDArray[Any]  # a number, or a position in Dataset.classes
+    weight: Floats | None
+    numbers: Ints  # each row's place among the data rows of its file, from 1
+    names: Sequence[str] | None
+    unseen: dict[tuple[int, int], str]  # by (feature, row), the words whose code is UNSEEN
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+
+@dataclass(frozen=True)
+class Dataset:
+    features: tuple[Feature, ...]
+    target: str
+    classes: tuple[Label, ...]  # empty for a numeric target; of two, the positive class is second
+    sorted_classes: tuple[int, ...]  # positions in `classes`, in sort order
+    train: Rows
+    held_out: Rows | None
+    held_out_from_file: bool
+    name_column: str | None
+    weight_column: str | None
+    source: str
+    notes: tuple[str, ...]

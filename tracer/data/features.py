@@ -1,0 +1,81 @@
+"""Feature columns become one matrix of numbers, with their gaps filled from the training rows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tracer.data.columns import ColumnReader, Reader
+from tracer.data.dataset import UNSEEN, Bools, Feature, Floats, Ints
+from tracer.data.limits import MOST_CATEGORIES
+from tracer.errors import TracerError, quoted
+
+MISSING = "(missing)"
+# A feature column once read: numbers with NaN for gaps, or words with "".
+Read = Floats | list[str]
+
+
+def read_feature(column: ColumnReader, categorical: bool) -> Read:
+    if column.is_empty:
+        raise TracerError(f"The feature {quoted(column.name)} is empty. Leave it out.")
+    if column.is_numeric and not categorical:
+        return column.numbers(f" If the values are categories, add --categorical {quoted(column.name)}.")
+    if not categorical:
+        column.check_is_words()
+    if (count := len(set(column.words))) > MOST_CATEGORIES:
+        raise TracerError(
+            f"The column {quoted(column.name)} has {count:,} categories; the limit is {MOST_CATEGORIES:,}. "
+            f"Group them, or leave it out with --drop {quoted(column.name)}."
+        )
+    column.check_spelling()
+    return column.words
+
+
+def read_like(reader: Reader, features: Sequence[Feature], wanted_by: str) -> list[Read]:
+    """The same features from another table, such as held-out or new rows."""
+    columns: list[Read] = []
+    for feature in features:
+        column = reader[reader.table.find(feature.name, wanted_by)]
+        if not feature.categories:
+            columns.append(column.numbers())
+            continue
+        known = {category.casefold(): category for category in feature.categories}
+        respelt = {word: known.get(word.casefold(), word) for word in dict.fromkeys(column.words)}
+        for word, category in respelt.items():
+            if word != category and word.casefold() not in ("true", "false"):
+                problem = f"differs from the training rows' {quoted(category)} only in letter case. Spell them alike."
+                column.fail_at(column.words.index(word), problem)
+        columns.append([respelt[word] for word in column.words])
+    return columns
+
+
+def gaps_in(column: Read) -> Bools:
+    return np.isnan(column) if isinstance(column, np.ndarray) else np.array([not word for word in column])
+
+
+def learn_feature(name: str, column: Read, training: Ints) -> Feature:
+    if isinstance(column, list):
+        categories = {column[row] or MISSING for row in training.tolist()}
+        return Feature(name, tuple(sorted(categories, key=str.casefold)))
+    known = column[training]
+    known = known[~np.isnan(known)]
+    if not len(known):
+        raise TracerError(f"The feature {quoted(name)} is empty in every training row. Add --drop {quoted(name)}.")
+    return Feature(name, median=float(np.median(known)))
+
+
+def encode(
+    features: Sequence[Feature], columns: Sequence[Read], rows: Ints
+) -> tuple[Floats, dict[tuple[int, int], str]]:
+    """(features, rows), and by (feature, row) the words that training never met."""
+    x = np.empty((len(features), len(rows)))
+    unseen: dict[tuple[int, int], str] = {}
+    for index, (feature, column) in enumerate(zip(features, columns, strict=True)):
+        if isinstance(column, np.ndarray):
+            x[index] = column[rows]
+            x[index, np.isnan(x[index])] = feature.median
+        else:
+            codes = {category: code for code, category in enumerate(feature.categories)}
+            words = [column[row] or MISSING for row in rows.tolist()]
+            x[index] = [codes.get(word, UNSEEN) for word in words]
+            unseen |= {(index, row): words[row] for row in np.flatnonzero(x[index] == UNSEEN).tolist()}
+    return x, unseen

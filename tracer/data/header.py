@@ -1,0 +1,116 @@
+"""Finds the table among the rows of a file or sheet: past titles and empty rows, inside empty columns."""
+
+import re
+from collections.abc import Sequence
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+
+from tracer.data.limits import check_shape
+from tracer.data.numerals import looks_like_number
+from tracer.data.raw import RawTable, clean_name, column_letters, is_empty
+from tracer.errors import TracerError, counted, quoted
+
+Row = Sequence[Any]
+_LOOK_AHEAD = 50
+_TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
+
+
+def table_in(source: str, rows: list[Row], lines: list[int], on_sheet: bool, semicolons: bool = False) -> RawTable:
+    """`lines` numbers the rows. On a sheet a short row is only unfilled; in text it is ragged."""
+    filled = [i for i, row in enumerate(rows) if row and (not is_empty(row[0]) or not all(map(is_empty, row)))]
+    if not filled:
+        raise TracerError(f"{source} is empty. It needs a row of column names, with the data below.")
+    if len(filled) < len(rows):
+        rows, lines = [rows[i] for i in filled], [lines[i] for i in filled]
+    word = "row" if on_sheet else "line"
+    titles = _count_titles(rows[:_LOOK_AHEAD])
+    header, body, header_line, lines = rows[titles], rows[titles + 1 :], lines[titles], lines[titles + 1 :]
+    check_shape(source, len(body), len(_filled(header)))
+    if not on_sheet:
+        _check_widths(source, header, body, lines)
+
+    columns = list(zip(*body, strict=True) if len(set(map(len, body))) == 1 else zip_longest(*body))
+    names = [clean_name(name) for name in header]
+    names += [""] * (len(columns) - len(names))
+    columns += [(None,) * len(body)] * (len(names) - len(columns))
+    used = [index for index, name in enumerate(names) if name or not all(map(is_empty, columns[index]))]
+    if body and _is_data([header[i] for i in used if names[i]], [columns[i] for i in used if names[i]]):
+        raise TracerError(
+            f"{source} seems to have no header: {word} {header_line} looks like data. Add a first row of column names."
+        )
+    for index in used[1:]:
+        if not names[index]:
+            row = next(i for i, cell in enumerate(columns[index]) if not is_empty(cell))
+            place = f"cell {column_letters(index)}{lines[row]}" if on_sheet else f"line {lines[row]}, field {index + 1}"
+            raise TracerError(
+                f"{source}, {place}: {quoted(columns[index][row])} is in a column with no name. "
+                f"Name the column in {word} {header_line}, or remove the value."
+            )
+    _check_no_total(source, body, f"{word} {lines[-1]}" if lines else "")
+    return RawTable(
+        source,
+        [names[index] for index in used],
+        [columns[index] for index in used],
+        np.array(lines, dtype=np.intp),
+        line_word=word,
+        sheet_columns=used if on_sheet else (),
+        semicolons=semicolons,
+        notes=[f"Skipped {counted(titles, word)} above the header, which is {word} {header_line}."] if titles else [],
+    )
+
+
+def _filled(row: Row) -> list[int]:
+    return [index for index, cell in enumerate(row) if not is_empty(cell)]
+
+
+def _count_titles(rows: Sequence[Row]) -> int:
+    """A title is a row of one cell, or a part-filled row with a fuller row of words below it."""
+    counts = [len(_filled(row)) for row in rows]
+    widest = max(counts)
+    for index, (row, count) in enumerate(zip(rows, counts, strict=True)):
+        if count == 1 and widest > 1:
+            continue
+        has_numbers = [any(map(looks_like_number, later)) for later in rows[index + 1 :]]
+        words_only = has_numbers.index(True) if True in has_numbers else len(has_numbers)
+        fuller = [later for later in rows[index + 1 : index + 1 + words_only] if len(_filled(later)) > count]
+        # In a table of words alone, the header over an unnamed first column is also a part-filled row.
+        if not fuller or (True not in has_numbers and _filled(row)[-1] == _filled(fuller[0])[-1]):
+            return index
+    return 0
+
+
+def _check_widths(source: str, header: Row, body: list[Row], lines: list[int]) -> None:
+    width = _filled(header)[-1] + 1
+    if set(map(len, body)) <= {len(header)}:
+        return
+    for row, line in zip(body, lines, strict=True):
+        if len(row) < width or not all(map(is_empty, row[len(header) :])):
+            raise TracerError(
+                f"{source}, line {line}: {counted(len(row), 'value')}, but the header names {width}. Give every line "
+                "one value a column, put quotes round a value that holds the separator, and remove any footnote."
+            )
+
+
+def _is_data(header: Row, columns: Sequence[Row]) -> bool:
+    """Whether each name is like the values below it: a number over numbers, or a word that recurs."""
+    numeric = [looks_like_number(name) for name in header]
+    recurs = [name in cells[:1000] for name, cells in zip(header, columns, strict=True)]
+    if not any(numeric):
+        return all(recurs)
+    over_numbers = [any(map(looks_like_number, cells[:20])) for cells in columns]
+    # Years or question numbers may be names, but then a column of words has a name unlike its values.
+    return numeric == over_numbers and (all(numeric) or any(r and not n for r, n in zip(recurs, numeric, strict=True)))
+
+
+def _check_no_total(source: str, body: list[Row], place: str) -> None:
+    if len(body) < 2:
+        return
+    first = _filled(body[-1])[0]
+    label = body[-1][first]
+    if isinstance(label, str) and _TOTAL.fullmatch(label.strip()):  # noqa: SIM102
+        if not any(label in row[first : first + 1] for row in body[:-1]):
+            raise TracerError(
+                f"{source}, {place}: {quoted(label)} looks like a row of totals. Remove it, or rename it."
+            )

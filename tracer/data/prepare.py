@@ -1,0 +1,194 @@
+"""A RawTable becomes a Dataset: roles, gaps, and the split into training and held-out rows."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracer.data.columns import ColumnReader, Reader
+from tracer.data.dataset import Dataset, Feature, Floats, Ints, Rows
+from tracer.data.features import MISSING, Read, encode, gaps_in, learn_feature, read_feature, read_like
+from tracer.data.limits import LARGEST_WEIGHT, LONGEST_TEXT
+from tracer.data.raw import RawTable
+from tracer.data.roles import DataOptions, assign_roles
+from tracer.data.target import Target, Task, read_target, rows_without_target
+from tracer.errors import TracerError, counted, quoted
+
+
+@dataclass(frozen=True)
+class _Table:
+    """One file's columns once read."""
+
+    reader: Reader
+    numbers: Ints
+    columns: Sequence[Read]
+    y: NDArray[Any]
+    weight: Floats | None
+    names: Sequence[str] | None
+
+    def rows(self, features: Sequence[Feature], which: Ints) -> Rows:
+        x, unseen = encode(features, self.columns, which)
+        weight = None if self.weight is None else self.weight[which]
+        names = None if self.names is None else [self.names[row][:LONGEST_TEXT] for row in which.tolist()]
+        return Rows(x, self.y[which], weight, self.numbers[which], names, unseen)
+
+
+def prepare(table: RawTable, test_table: RawTable | None, options: DataOptions, task: Task) -> Dataset:
+    notes = list(table.notes)
+    reader = Reader(table, options.decimal)
+    roles = assign_roles(reader, options, notes)
+    reader, numbers = _with_targets(reader, roles.target, options, notes)
+    positive = _remembered_positive(reader[roles.target], task) if options.positive is None else options.positive
+    target = read_target(reader[roles.target], task, positive, roles.target in roles.categorical)
+    whole = _Table(
+        reader,
+        numbers,
+        [read_feature(reader[index], index in roles.categorical) for index in roles.features],
+        target.read(reader[roles.target]),
+        None if roles.weights is None else _weights(reader[roles.weights]),
+        None if roles.names is None else reader[roles.names].words,
+    )
+    notes += reader.notes
+    names = [table.names[index] for index in roles.features]
+    name_column, weight_column = (None if i is None else table.names[i] for i in (roles.names, roles.weights))
+
+    usable = _usable_rows(whole, names, options, notes)
+    training, held_out = _hold_out(usable, options)
+    features = tuple(learn_feature(name, column, training) for name, column in zip(names, whole.columns, strict=True))
+    _note_filling(whole, features, usable, notes)
+    train, test = whole.rows(features, training), whole.rows(features, held_out) if len(held_out) else None
+    if test_table is not None:
+        test = _test_rows(Reader(test_table, options.decimal), features, target, weight_column, options, notes)
+    _check_can_learn(train, test, target)
+    if target.as_number:
+        notes.append(
+            f"Fitted the target as a number: {quoted(target.labels[1])} is 1, {quoted(target.labels[0])} is 0."
+        )
+    if test and test.unseen:
+        notes.append(f"Held-out rows have {counted(len(test.unseen), 'cell')} of a category that training never met.")
+    return Dataset(
+        features=features,
+        target=target.name,
+        classes=() if target.as_number else target.labels,
+        sorted_classes=target.sorted_classes,
+        train=train,
+        held_out=test,
+        held_out_from_file=test_table is not None,
+        name_column=name_column,
+        weight_column=weight_column,
+        source=table.source,
+        notes=tuple(notes),
+    )
+
+
+def new_rows(table: RawTable, features: Sequence[Feature], decimal: str | None) -> Floats:
+    """(features, rows) to predict on. Gaps are filled as in training."""
+    return encode(features, read_like(Reader(table, decimal), features, "predict"), np.arange(len(table)))[0]
+
+
+def _with_targets(reader: Reader, target: int, options: DataOptions, notes: list[str]) -> tuple[Reader, Ints]:
+    """The table less its rows without a target, and the remaining rows' numbers."""
+    column, table = reader[target], reader.table
+    without = rows_without_target(column)
+    kept = np.flatnonzero(~without)
+    if len(kept) == len(table):
+        return reader, kept + 1
+    if options.missing == "error" or not len(kept):
+        raise TracerError(f"{table.where(target, int(without.argmax()))}: the target is missing. Fill it in.")
+    notes.append(f"Left out {counted(len(table) - len(kept), 'row')} of {table.source} with no {quoted(column.name)}.")
+    return Reader(table.take(kept), options.decimal), kept + 1
+
+
+def _remembered_positive(column: ColumnReader, task: Task) -> str | None:
+    """The positive class of a workbook that we wrote, if this is still its target."""
+    positive = column.reader.table.roles.get("positive")
+    return (
+        positive
+        if positive and task != "number" and len({positive, *column.words}) == len({*column.words}) == 2
+        else None
+    )
+
+
+def _weights(column: ColumnReader) -> Floats:
+    weights = column.numbers()
+    good = (weights == 0) | ((weights >= 1 / LARGEST_WEIGHT) & (weights <= LARGEST_WEIGHT))
+    if not good.all():
+        problem = f"is not a weight. Give every row 0, or a number from {1 / LARGEST_WEIGHT:g} to {LARGEST_WEIGHT:g}."
+        column.fail_at(int(good.argmin()), problem)
+    return weights
+
+
+def _usable_rows(table: _Table, names: Sequence[str], options: DataOptions, notes: list[str]) -> Ints:
+    raw, usable = table.reader.table, np.ones(len(table.y), dtype=bool)
+    for name, column in zip(names, table.columns, strict=True):
+        if options.missing == "fill" or not (gaps := gaps_in(column)).any():
+            continue
+        if options.missing == "error":
+            place = raw.where(raw.find(name, "--features"), int(gaps.argmax()))
+            raise TracerError(f"{place}: the value is missing. Fill it in, or use --missing fill or --missing drop.")
+        notes.append(f"Left out {counted(int(gaps.sum()), 'row')} of {raw.source} with a gap in {quoted(name)}.")
+        usable &= ~gaps
+    if not usable.any():
+        raise TracerError(f"--missing drop leaves no rows of {raw.source}. Use --missing fill, or --drop a column.")
+    return np.flatnonzero(usable)
+
+
+def _note_filling(table: _Table, features: Sequence[Feature], usable: Ints, notes: list[str]) -> None:
+    for feature, column in zip(features, table.columns, strict=True):
+        if count := int(gaps_in(column)[usable].sum()):
+            filling = f"the category {MISSING}" if feature.categories else f"the training median, {feature.median:.15g}"
+            source = table.reader.table.source
+            notes.append(f"Filled {counted(count, 'gap')} in {quoted(feature.name)} of {source} with {filling}.")
+
+
+def _hold_out(rows: Ints, options: DataOptions) -> tuple[Ints, Ints]:
+    """The same rows as scikit-learn's train_test_split picks, but kept in the file's order."""
+    if options.holdout is None:
+        return rows, rows[:0]
+    count = math.ceil(options.holdout * len(rows))
+    if len(rows) - count < 2:
+        raise TracerError(
+            f"--holdout {options.holdout} leaves fewer than 2 of the {len(rows)} rows to train on. Lower it."
+        )
+    held = np.zeros(len(rows), dtype=bool)
+    held[np.random.RandomState(options.seed).permutation(len(rows))[:count]] = True
+    return rows[~held], rows[held]
+
+
+def _test_rows(
+    reader: Reader,
+    features: Sequence[Feature],
+    target: Target,
+    weight_column: str | None,
+    options: DataOptions,
+    notes: list[str],
+) -> Rows:
+    notes += reader.table.notes
+    target_index = reader.table.find(target.name, "--test")
+    reader, numbers = _with_targets(reader, target_index, options, notes)
+    weighted = reader.table.matches(weight_column) if weight_column else []
+    weight = _weights(reader[weighted[0]]) if weighted else None
+    table = _Table(
+        reader, numbers, read_like(reader, features, "--test"), target.read(reader[target_index]), weight, None
+    )
+    usable = _usable_rows(table, [feature.name for feature in features], options, notes)
+    _note_filling(table, features, usable, notes)
+    notes += reader.notes
+    return table.rows(features, usable)
+
+
+def _check_can_learn(train: Rows, test: Rows | None, target: Target) -> None:
+    for rows, name in ((train, "training"), (test, "held-out")):
+        if rows and rows.weight is not None and not rows.weight.any():
+            raise TracerError(f"Every {name} row has weight 0. Check --weights.")
+    y = train.y if train.weight is None else train.y[train.weight > 0]
+    absent = [label for code, label in enumerate(target.labels) if not (y == code).any()]
+    if absent or y.min() == y.max():
+        lack = f"no {quoted(absent[0])}" if absent else "only one value"
+        raise TracerError(
+            f"The training rows have {lack} in the target {quoted(target.name)}. Add rows, or check --holdout, "
+            "--seed, --weights and --missing."
+        )

@@ -1,0 +1,99 @@
+"""A table as it was read: named columns of uninterpreted cells, which know where they came from."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracer.data.dataset import Ints
+from tracer.data.limits import LONGEST_TEXT
+from tracer.errors import TracerError, quoted, suggestion
+
+# Text, a number or None in each cell; or an array, from a DataFrame's column of numbers.
+Cells = Sequence[Any] | NDArray[Any]
+
+
+def clean(text: str) -> str:
+    return unicodedata.normalize("NFC", text).strip()
+
+
+def clean_name(name: object) -> str:
+    return "" if name is None else " ".join(clean(str(name)).split())
+
+
+def is_empty(cell: object) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def column_letters(index: int) -> str:
+    return (column_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+
+
+@dataclass(frozen=True)
+class RawTable:
+    source: str
+    names: Sequence[str]
+    columns: Sequence[Cells]
+    lines: Ints  # each row's line in the file
+    line_word: str = "line"
+    sheet_columns: Sequence[int] = ()  # for a workbook, each column's place on the sheet
+    semicolons: bool = False
+    categorical: frozenset[str] = frozenset()  # columns that the source itself marks as categories
+    roles: dict[str, str] = field(default_factory=dict)  # options that a workbook of ours remembers
+    notes: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if not len(self.lines):
+            raise TracerError(f"{self.source} has column names but no rows. Put the data below the names.")
+        for name, count in Counter(self.names).items():
+            if name and count > 1:
+                raise TracerError(f"{self.source} has {count} columns named {quoted(name)}. Give each its own name.")
+            if len(name) > LONGEST_TEXT:
+                raise TracerError(f"{self.source}: the column name {quoted(name)} is over {LONGEST_TEXT} characters.")
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def where(self, column: int, row: int) -> str:
+        line = self.lines[row]
+        place = f"cell {column_letters(self.sheet_columns[column])}{line}" if self.sheet_columns else ""
+        return f"{self.source}, {place or f'{self.line_word} {line}'}, column {quoted(self.names[column])}"
+
+    def find(self, name: str, wanted_by: str) -> int:
+        """A column by name, in any letter case."""
+        matches = self.matches(name)
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            raise TracerError(f"{wanted_by}: {quoted(name)} fits several columns. Use the exact letter case.")
+        advice = suggestion(name, filter(None, self.names))
+        raise TracerError(f"{wanted_by}: {self.source} has no column {quoted(name)}. {advice}")
+
+    def matches(self, name: str) -> list[int]:
+        name = clean_name(name)
+        exact = [index for index, own in enumerate(self.names) if own == name]
+        return exact or [index for index, own in enumerate(self.names) if own.casefold() == name.casefold()]
+
+    def take(self, rows: Ints) -> "RawTable":
+        picked = rows.tolist()
+        columns = [
+            cells[rows] if isinstance(cells, np.ndarray) else [cells[i] for i in picked] for cells in self.columns
+        ]
+        return replace(self, columns=columns, lines=self.lines[rows])
+
+    @cached_property
+    def text(self) -> str:
+        """Every text cell on a line of its own, for questions about the whole file."""
+        joined = []
+        for cells in self.columns:
+            if not isinstance(cells, np.ndarray):
+                try:
+                    joined.append("\n".join(cells))
+                except TypeError:
+                    joined.append("\n".join(cell for cell in cells if isinstance(cell, str)))
+        return "\n".join(joined)

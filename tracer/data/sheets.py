@@ -1,0 +1,161 @@
+"""Excel workbooks: anyone's sheet, or the data in one that we wrote."""
+
+import io
+import warnings
+import zipfile
+from collections.abc import Container
+from dataclasses import replace
+from datetime import date, time, timedelta
+from itertools import accumulate, takewhile
+from typing import Any
+
+import numpy as np
+import openpyxl
+from openpyxl.utils import range_boundaries
+
+from tracer.data import saved
+from tracer.data.header import Row, table_in
+from tracer.data.limits import check_bytes, check_shape
+from tracer.data.raw import RawTable, clean_name, column_letters, is_empty
+from tracer.errors import TracerError, listing, quoted, suggestion
+
+
+def read_sheet(source: str, content: bytes, sheet: str | None) -> RawTable:
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            check_bytes(source, sum(member.file_size for member in archive.infolist()))
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about styles and extensions that we do not read
+            book = _Book(source, content)
+            return book.own_data() if book.is_ours(sheet) else book.table(sheet)
+    except TracerError:
+        raise
+    except Exception as error:  # openpyxl lets every kind of parsing error through
+        raise TracerError(
+            f"{source} is damaged, has a password, or is not an .xlsx workbook. Open it in a spreadsheet program and "
+            "save it again as .xlsx or CSV."
+        ) from error
+
+
+class _Book:
+    def __init__(self, source: str, content: bytes) -> None:
+        self._source, self._content = source, content
+        self._book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+
+    def is_ours(self, sheet: str | None) -> bool:
+        homes = [self._range(name)[0] for name in (saved.DATA, saved.SHORTENED) if name in self._book.defined_names]
+        return bool(homes) and (sheet is None or sheet.casefold() == homes[0].casefold())
+
+    def table(self, sheet: str | None) -> RawTable:
+        titles = [page.title for page in self._book.worksheets]
+        if sheet is None:
+            wanted = [page.title for page in self._book.worksheets if page.sheet_state == "visible"]
+        else:
+            wanted = [title for title in titles if clean_name(title).casefold() == clean_name(sheet).casefold()]
+            if not wanted and sheet.isdecimal() and 1 <= int(sheet) <= len(titles):
+                wanted = [titles[int(sheet) - 1]]
+            if not wanted:
+                raise TracerError(f"--sheet: {self._source} has no sheet {quoted(sheet)}. {suggestion(sheet, titles)}")
+        for title in wanted:
+            rows = self._rows(title)
+            # A cover sheet has a cell or so a row, and a table has more.
+            if sum(len(row) - row.count(None) > 1 for row in rows) > 1:
+                break
+        else:
+            title = wanted[0]
+            rows = self._rows(title)
+        self._check_formulas_have_values(title, range(1, len(rows) + 1))
+        table = table_in(f"{self._source} (sheet {quoted(title)})", rows, list(range(1, len(rows) + 1)), on_sheet=True)
+        if sheet is None and len(titles) > 1:
+            others = listing(other for other in titles if other != title)
+            return replace(table, notes=[f"Read sheet {quoted(title)}. Use --sheet for {others}.", *table.notes])
+        return table
+
+    def own_data(self) -> RawTable:
+        if saved.DATA not in self._book.defined_names:
+            raise TracerError(f"{self._source} shows only some of its data's rows. Trace the original file instead.")
+        title, (left, top, right, _) = self._range(saved.DATA)
+        sheet = self._rows(title)
+
+        def row_at(line: int) -> Row:
+            return (*sheet[line - 1], *[None] * right)[left - 1 : right]
+
+        lines: list[int] = []
+        for name in (saved.DATA, saved.HELD_OUT):
+            if name in self._book.defined_names:
+                _, first, _, last = self._range(name)[1]
+                below = takewhile(lambda line: any(row_at(line)[1:]), range(last + 1, len(sheet) + 1))
+                lines += [*range(first + 2, min(last, len(sheet)) + 1), *below]  # rows typed under the table count
+        self._check_formulas_have_values(title, set(lines))
+        lines = [line for line in lines if not all(map(is_empty, row_at(line)[1:]))]
+        lines.sort(key=lambda line: number if isinstance(number := row_at(line)[0], int | float) else np.inf)
+
+        groups: list[object] = list(accumulate(row_at(top)[1:], lambda last, group: group or last))
+        names = [clean_name(name) for name in row_at(top + 1)[1:]]
+        columns = list(zip(*(row_at(line)[1:] for line in lines), strict=True))
+        roles = {role: names[groups.index(group)] for role, group in saved.ROLES.items() if group in groups}
+        if saved.POSITIVE in self._book.defined_names:
+            roles["positive"] = str(self._named_value(saved.POSITIVE, sheet))
+        options = self._named_value(saved.OPTIONS, sheet) if saved.OPTIONS in self._book.defined_names else None
+        return RawTable(
+            self._source,
+            names,
+            columns,
+            np.array(lines, dtype=np.intp),
+            line_word="row",
+            sheet_columns=range(left, right),
+            categorical=frozenset(
+                name
+                for name, cells in zip(names, columns, strict=False)
+                if all(isinstance(c, str | None) for c in cells)
+            ),
+            roles=roles,
+            notes=[f"Read the workbook's data, but not its settings. It was made with: {options}"] if options else [],
+        )
+
+    def _range(self, name: str) -> tuple[str, tuple[Any, Any, Any, Any]]:
+        title, cells = next(self._book.defined_names[name].destinations)
+        return title, range_boundaries(cells)
+
+    def _named_value(self, name: str, sheet: list[Row]) -> object:
+        column, line, _, _ = self._range(name)[1]
+        return sheet[line - 1][column - 1]
+
+    def _rows(self, title: str) -> list[Row]:
+        page: Any = self._book[title]
+        page.reset_dimensions()  # some programs record the wrong size
+        rows: list[Row] = []
+        self._valueless: set[tuple[int, int]] = set()
+        for line, cells in enumerate(page.iter_rows(), start=1):
+            values = [_cell_value(cell.value) for cell in cells]
+            # A formula that gave "" is marked as text; one never calculated looks like any empty cell.
+            self._valueless.update(
+                (line, cell.column)
+                for cell in cells
+                if cell.value is None and cell.data_type == "n" and hasattr(cell, "column")
+            )
+            while values and values[-1] is None:
+                values.pop()
+            rows.append(values)
+            check_shape(self._source, line if values else 0, len(values) - values.count(None))
+        return rows
+
+    def _check_formulas_have_values(self, title: str, lines: Container[int]) -> None:
+        suspects = {(line, column) for line, column in self._valueless if line in lines}
+        if not suspects:
+            return
+        page: Any = openpyxl.load_workbook(io.BytesIO(self._content), read_only=True)[title]
+        page.reset_dimensions()
+        for cells in page.iter_rows():
+            for cell in cells:
+                if cell.data_type == "f" and (cell.row, cell.column) in suspects:
+                    raise TracerError(
+                        f"{self._source}, cell {column_letters(cell.column - 1)}{cell.row} holds a formula with no "
+                        "stored value. Open the workbook in a spreadsheet program and save it, to calculate it."
+                    )
+
+
+def _cell_value(value: object) -> object:
+    if isinstance(value, bool):
+        return str(value).upper()
+    return str(value) if isinstance(value, date | time | timedelta) else value

@@ -1,0 +1,138 @@
+"""The target column becomes numbers, or classes in the user's own labels."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracer.data.columns import ColumnReader
+from tracer.data.dataset import Bools, Label
+from tracer.data.limits import MOST_CLASSES
+from tracer.data.numerals import NUMBERS, Form
+from tracer.data.raw import clean
+from tracer.errors import TracerError, listing, quoted, suggestion
+
+# AdaBoost takes any classes. Gradient boosting takes two classes, a number, or whichever the column holds.
+Task = Literal["classes", "two classes", "number", "either"]
+_MOST_NUMBERED_CLASSES = 20
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    values: tuple[Any, ...]  # what each class's cells hold once read: numbers or words; empty for a numeric target
+    labels: tuple[Label, ...]  # the same as typed
+    sorted_classes: tuple[int, ...]
+    as_number: bool = False  # two labels that are fitted as 0 and 1
+
+    def read(self, column: ColumnReader) -> NDArray[Any]:
+        if not self.values:
+            return column.numbers()
+        found = np.array(column.words) if isinstance(self.values[0], str) else column.numbers()
+        codes = np.full(len(found), -1)
+        for code, value in enumerate(self.values):
+            codes[found == value] = code
+        if (codes < 0).any():
+            column.fail_at(int(codes.argmin()), f"is not one of the training labels, {listing(self.labels)}.")
+        return codes.astype(float) if self.as_number else codes
+
+
+def rows_without_target(column: ColumnReader) -> Bools:
+    """Among words, None or ? may well be a class; NA is one only if it is one of two."""
+    if column.is_numeric:
+        return column.gaps()
+    others = set(column.words) - {"", "NA", "N/A", "NaN"}
+    return np.array([not word or (len(others) > 1 and word not in others) for word in column.words])
+
+
+def read_target(column: ColumnReader, task: Task, positive: object, categorical: bool) -> Target:
+    name = quoted(column.name)
+    numeric = column.is_numeric and not categorical
+    if (
+        numeric
+        and not isinstance(column.reader.table.columns[column.index], np.ndarray)
+        and len(set(column.cells)) == 2
+    ):
+        numeric = set(column.forms.values()) <= NUMBERS  # any two values are labels, even 0 and "x"
+    if numeric:
+        found = column.numbers(f" If the values are classes, add --categorical {name}.")
+    else:
+        column.check_spelling()
+        found = np.array(column.words, dtype=object)
+        if task == "number" and len(set(column.words)) > 2:
+            column.numbers()
+    values, first_rows = np.unique(found, return_index=True)
+    if len(values) < 2:
+        raise TracerError(
+            f"The target {name} has only one value, {quoted(column.cells[0])}, so there is nothing to learn. "
+            "Add rows with another value, or choose another column with --target."
+        )
+    if numeric and (task == "number" or (task == "either" and len(values) > 2)):
+        if positive is not None:
+            raise TracerError(f"--positive is for a target with two classes, but {name} is fitted as a number.")
+        return Target(column.name, (), (), ())
+
+    _check_classes(name, values, len(found), numeric, task)
+    labels = _as_typed(column, first_rows.tolist(), values.tolist())
+    order = list(range(len(values)))
+    if not numeric and all(column.forms[column.cells[row]] in (Form.PLAIN, Form.POINT) for row in first_rows):
+        order.sort(key=lambda code: float(str(values[code]).replace("−", "-")))
+    in_sort_order = list(order)
+    if positive is not None and _position(positive, labels, values.tolist()) == order[0]:
+        order.reverse()
+    return Target(
+        column.name,
+        tuple(values.tolist()[code] for code in order),
+        tuple(labels[code] for code in order),
+        tuple(order.index(code) for code in in_sort_order),
+        as_number=task == "number",
+    )
+
+
+def _check_classes(name: str, values: NDArray[Any], rows: int, numeric: bool, task: Task) -> None:
+    count = len(values)
+    if count == 2:
+        return
+    if task != "classes":
+        way_out = "--loss squared" if numeric else "tracer adaboost"
+        raise TracerError(
+            f"Gradient boosting here classifies two classes, but the target {name} has {count:,} values "
+            f"({listing(values.tolist(), 5)}). Use {way_out}, or choose another --target."
+        )
+    if numeric and ((values % 1).any() or count > _MOST_NUMBERED_CLASSES or count > max(3, rows / 2)):
+        raise TracerError(
+            f"The target {name} looks continuous ({count:,} different numbers), and AdaBoost needs classes. Use "
+            f"tracer gbm, choose another --target, or add --categorical {name} if the numbers are classes."
+        )
+    if count > MOST_CLASSES:
+        raise TracerError(f"The target {name} has {count:,} classes; the limit is {MOST_CLASSES}. Check --target.")
+
+
+def _as_typed(column: ColumnReader, rows: list[int], values: list[Any]) -> list[Label]:
+    """A label is a number only if that prints as it was typed: 1 is, and +1 stays text."""
+    source = column.reader.table.columns[column.index]
+    if isinstance(source, np.ndarray):
+        return [source[row].item() for row in rows]
+    cells = [column.cells[row] for row in rows]
+    if not any(isinstance(cell, str) for cell in cells):
+        return cells
+    typed: list[Label] = [clean(str(cell)) for cell in cells]
+    if isinstance(values[0], str):
+        return typed
+    numbers: list[Label] = [int(v) if str(int(v)) == text else v for v, text in zip(values, typed, strict=True)]
+    return numbers if [str(number) for number in numbers] == typed else typed
+
+
+def _position(positive: object, labels: list[Label], values: list[Any]) -> int:
+    if len(labels) > 2:
+        raise TracerError(f"--positive is for a target with two classes, but this one has {len(labels)}.")
+    wanted = clean(str(positive)).casefold()
+    for code, (label, value) in enumerate(zip(labels, values, strict=True)):
+        spellings = {
+            str(label).casefold(),
+            *([] if isinstance(value, str) else [f"{value:g}", f"{value:+g}", str(value)]),
+        }
+        if wanted in spellings:
+            return code
+    raise TracerError(f"--positive: the target has no label {quoted(positive)}. {suggestion(wanted, map(str, labels))}")

@@ -1,0 +1,1 @@
+"""Format-neutral tables, figures and formula expressions."""

@@ -1,0 +1,96 @@
+"""The text that a reader sees in each cell and sentence."""
+
+import math
+from fractions import Fraction
+
+from tracer.document.evaluate import Evaluator
+from tracer.document.exact import ExactValues, Logarithm
+from tracer.document.expr import BLANK, Expr
+from tracer.document.model import MARK_SIGNS, Cell, Column, Document, Kind, Table
+from tracer.document.numbers import Precision, plain, precision_for, precision_for_data
+
+_LONGEST_DENOMINATOR = 99_999
+_FRACTIONS_NOTE = (
+    "Fractions are exact. A decimal stays where a number is irrational, has a denominator of more than five digits, "
+    "or depends on rows that are not shown."
+)
+
+
+def logarithm_name(base: float) -> str:
+    return "ln" if math.isclose(base, math.e) else "log" + subscript(round(base))
+
+
+def subscript(number: int) -> str:
+    return str(number).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
+
+
+class Display:
+    def __init__(self, document: Document, digits: int | None = None, fractions: bool = False) -> None:
+        self.document = document
+        self.evaluator = Evaluator(document, self.text)
+        self._digits = digits
+        self._precisions: dict[tuple[str, str], Precision] = {}
+        self._exact: ExactValues | None = None
+        if fractions:
+            self._exact = ExactValues(self.evaluator)
+
+    @property
+    def small_print(self) -> list[str]:
+        """The lines that go with even a single exported table."""
+        lines = [self.sentence(self.document.method), self.document.credit, _FRACTIONS_NOTE if self._exact else ""]
+        return [line for line in lines if line]
+
+    def sentence(self, expr: Expr | None) -> str:
+        return "" if expr is None else str(self.evaluator.value(expr))
+
+    def text(self, cell: Cell) -> str:
+        value, kind = self.evaluator.cell(cell), self.evaluator.column(cell).kind
+        if kind is Kind.MARK and value:
+            return f"{MARK_SIGNS[value]} {value}"
+        if isinstance(value, str) or not kind.numeric or kind is Kind.COUNT:
+            return plain(value)
+        return self.closed_form(cell) or self.precision(cell.table, cell.column).text(value)
+
+    def closed_form(self, cell: Cell) -> str:
+        kind = self.evaluator.column(cell).kind
+        exact = self._exact.of(cell) if self._exact and kind.rounded else None
+        if isinstance(exact, Fraction) and exact.denominator <= _LONGEST_DENOMINATOR:
+            return str(exact)
+        if isinstance(exact, Logarithm) and kind is Kind.LOGARITHM:  # noqa: SIM102
+            if exact.argument.denominator <= _LONGEST_DENOMINATOR:
+                factor = {"1": "", "1/2": "½ "}.get(str(exact.factor), f"{exact.factor} ")
+                argument = f" {exact.argument}" if exact.argument.denominator == 1 else f"({exact.argument})"
+                return factor + logarithm_name(exact.base) + argument
+        return ""
+
+    def precision(self, table_key: str, column_key: str) -> Precision:
+        if (table_key, column_key) not in self._precisions:
+            table = self.document.tables[table_key]
+            column = table.by_key[column_key]
+            # Like columns, such as the left and right node's error, keep the same places.
+            alike = [c for c in table.columns if (c.heading, c.kind) == (column.heading, column.kind)]
+            values = [self.evaluator.cell(Cell(table_key, c.key, key)) for c in alike for key in table.keys]
+            numbers = [value for value in values if not isinstance(value, str)]
+            if not column.kind.rounded:
+                precision = precision_for_data(numbers, self._digits)
+            else:
+                precision = precision_for(numbers) if self._digits is None else Precision(self._digits)
+            self._precisions.update({(table_key, c.key): precision for c in alike})
+        return self._precisions[table_key, column_key]
+
+    def columns(self, table: Table) -> list[Column]:
+        """The columns worth printing: those with something in them."""
+        return [
+            column
+            for column in table.shown
+            if any(self.evaluator.cell(Cell(table.key, column.key, key)) != BLANK for key in table.keys)
+        ]
+
+    def rows(self, table: Table) -> list[list[str]]:
+        columns = self.columns(table)
+        return [[self.text(Cell(table.key, column.key, key)) for column in columns] for key in table.keys]
+
+    def marks(self, table: Table) -> list[str]:
+        """Each row's role, or blank."""
+        column = next((column for column in table.shown if column.kind is Kind.MARK), None)
+        return [self.evaluator.cell(Cell(table.key, column.key, key)) if column else BLANK for key in table.keys]

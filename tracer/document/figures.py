@@ -1,0 +1,90 @@
+"""Figures as data. A layer names a tone, and the renderer picks its colour, marker and dash."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from numpy.typing import NDArray
+
+Numbers = NDArray[Any]
+# A number is the position of a class or series.
+Tone = int | Literal["chosen", "missed", "quiet"]
+
+
+@dataclass(frozen=True)
+class Line:
+    x: Numbers
+    y: Numbers
+    tone: Tone
+    label: str = ""
+    dotted: bool = False  # with a marker at each point
+
+
+@dataclass(frozen=True)
+class Points:
+    x: Numbers
+    y: Numbers
+    tone: Tone
+    label: str = ""
+    size: Numbers | float = 1.0  # area, relative to an ordinary point
+
+
+@dataclass(frozen=True)
+class Cut:
+    """A line across the plot at one value of x or y."""
+
+    axis: Literal["x", "y"]
+    at: float
+    label: str
+
+
+@dataclass(frozen=True)
+class Regions:
+    """A grid of cells between the edges x and y, each shaded by its class."""
+
+    x: Numbers
+    y: Numbers
+    tones: Numbers
+
+
+Layer = Line | Points | Cut | Regions
+
+
+@dataclass(frozen=True)
+class Plot:
+    title: str
+    x_label: str
+    y_label: str
+    layers: Sequence[Layer]
+    x_names: Sequence[str] = ()  # tick labels for the positions 0, 1, …
+    y_names: Sequence[str] = ()
+    whole_x: bool = False
+    log_y: bool = False
+
+
+@dataclass(frozen=True)
+class Branch:
+    """A tree diagram: a box, and the boxes for "yes" and "no" below it."""
+
+    text: str
+    children: Sequence["Branch"] = ()
+
+
+@dataclass(frozen=True)
+class Figure:
+    topic: str  # which --figure selects it
+    title: str
+    description: str
+    content: Sequence[Plot] | Branch
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A workbook's own chart. It reads a table's columns, and so follows edits."""
+
+    title: str
+    table: str
+    x: str
+    series: Mapping[str, str]  # each column, with its name in the legend
+    style: Literal["column", "line"]
+    y_label: str

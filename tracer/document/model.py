@@ -1,0 +1,151 @@
+"""What a trace looks like, in no particular format."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+from tracer.document.expr import Expr
+from tracer.document.figures import Chart, Figure
+
+Values = Sequence[Any] | NDArray[Any]
+
+# The words that a MARK column may hold, each with the sign that carries it without colour.
+MARK_SIGNS = {"chosen": "◀", "tied": "=", "best": "★", "missed": "✗"}
+
+
+class Kind(Enum):
+    NUMBER = auto()  # computed, shown rounded
+    LOGARITHM = auto()  # a NUMBER that may be shown in closed form, such as ½ ln 9
+    VALUE = auto()  # a number from the data, or a threshold between two
+    COUNT = auto()
+    LABEL = auto()  # a class or category, which may be a number
+    TEXT = auto()
+    MARK = auto()  # the row's role: a key of MARK_SIGNS, or blank
+
+    @property
+    def rounded(self) -> bool:
+        return self in (Kind.NUMBER, Kind.LOGARITHM)
+
+    @property
+    def numeric(self) -> bool:
+        return self.rounded or self in (Kind.VALUE, Kind.COUNT)
+
+
+class Cell(NamedTuple):
+    table: str
+    column: str
+    key: int
+
+
+@dataclass(frozen=True)
+class Input:
+    """What may be typed into a cell: one of some choices, or else a number in a range."""
+
+    advice: str
+    choices: Expr | tuple[str, ...] | None = None
+    least: float = -1e100
+    most: float = 1e100
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """`values` come from the engine, one for each of the table's keys. Without them the formula supplies the value."""
+
+    key: str
+    heading: str
+    values: Values | None = None
+    formula: Expr | Mapping[int, Expr] | None = None
+    kind: Kind = Kind.NUMBER
+    group: str = ""
+    symbol: str = ""  # its name in worked arithmetic, if not the heading
+    working: bool = False  # only a live workbook shows it, on a sheet of its own
+    guard: Expr | None = None  # replaces the table's guard
+    input: Input | None = None
+    note: str = ""
+    name: str = ""  # a workbook's defined name for it
+
+    def formula_at(self, key: int) -> Expr | None:
+        return self.formula.get(key) if isinstance(self.formula, Mapping) else self.formula
+
+    @property
+    def full_heading(self) -> str:
+        return f"{self.group}: {self.heading}" if self.group else self.heading
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Rows are named by ascending keys, so that a formula can follow one row from table to table."""
+
+    key: str
+    title: str
+    columns: Sequence[Column]
+    keys: Sequence[int]
+    slots: Sequence[int] | None = None  # the keys that a live workbook needs, including rows now blank
+    guard: Expr | None = None  # where this is false, a live workbook's cells are blank
+    sentence: Expr | None = None
+    method: Expr | None = None  # the formula, in symbols
+    worked: Sequence[tuple[str, int]] = ()  # (column, key) of the cells whose arithmetic is written out
+    omitted: str = ""  # what a shortened table leaves out, and how to get it
+    topic: str = ""  # which --table selects it
+    upright: bool = False  # one row, shown as a list of names and values
+    name: str = ""  # a workbook's defined name for it
+
+    @cached_property
+    def by_key(self) -> dict[str, Column]:
+        return {column.key: column for column in self.columns}
+
+    @cached_property
+    def position(self) -> dict[int, int]:
+        return {key: index for index, key in enumerate(self.keys)}
+
+    @cached_property
+    def shown(self) -> list[Column]:
+        return [column for column in self.columns if not column.working]
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: Expr
+    heading: str = ""
+
+
+Block = Paragraph | Table | Figure | Chart
+
+
+@dataclass(frozen=True)
+class Section:
+    """A sheet of the workbook, or a step of the page."""
+
+    key: str
+    title: str
+    blocks: Sequence[Block]
+    headline: Expr | None = None
+    round: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    title: str
+    method: Expr  # names the convention or loss and its formula; every output carries it
+    credit: str
+    sections: Sequence[Section]
+    live: bool
+    fixed: str  # for a workbook: what does not recalculate, or why nothing does
+    # Every table, whether or not a section shows it, since formulas may refer to any.
+    tables: Mapping[str, Table]
+
+    def blocks(self) -> Iterator[Block]:
+        for section in self.sections:
+            yield from section.blocks
+
+
+def column_groups(columns: Sequence[Column]) -> list[tuple[str, int]]:
+    """Each run of columns under one group heading, with its width."""
+    return [(group, len(list(run))) for group, run in groupby(columns, key=lambda column: column.group)]

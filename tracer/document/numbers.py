@@ -1,0 +1,65 @@
+"""How numbers are rounded for reading. Every format goes through here, so all show the same digits."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Context, Decimal
+from statistics import median
+
+_WIDE = Context(prec=700, rounding=ROUND_HALF_UP)
+_SMALL = 0.029
+_MOST_PLACES = 8
+_DATA_PLACES = 6
+
+
+def round_half_up(number: float, places: int) -> Decimal:
+    """Like a spreadsheet, take 15 significant digits first: 0.125 and 1.005 both round up."""
+    rounded = _WIDE.quantize(Decimal(f"{number:.15g}"), Decimal(1).scaleb(-places))
+    return rounded.copy_abs() if rounded == 0 else rounded
+
+
+def plain(value: object) -> str:
+    """A value as a spreadsheet joins it to text."""
+    return f"{value + 0:.15G}" if isinstance(value, float) else str(value)
+
+
+@dataclass(frozen=True)
+class Precision:
+    places: int
+    scientific: bool = False
+
+    def text(self, number: float) -> str:
+        if not self.scientific or number == 0:
+            return f"{round_half_up(number, 0 if self.scientific else self.places):f}"
+        rounded = round_half_up(number, self.places - Decimal(f"{number:.15g}").adjusted())
+        return f"{float(rounded):.{self.places}e}"
+
+
+def precision_for(numbers: Sequence[float]) -> Precision:
+    """Three places, or two from 100 up. Small numbers get three significant digits of a typical value."""
+    largest = max((abs(number) for number in numbers), default=0)
+    if largest < 1e-14:  # rounding noise
+        return Precision(3)
+    typical = median(abs(number) for number in numbers if abs(number) > largest * 1e-6)
+    places = 2 - math.floor(math.log10(typical * (1 + 1e-9))) if typical < _SMALL else 3 if typical < 100 else 2
+    if places > _MOST_PLACES or largest >= 1e13:
+        return Precision(2, scientific=True)
+    return Precision(places)
+
+
+def precision_for_data(numbers: Sequence[float], digits: int | None) -> Precision:
+    """As typed, or for long decimals six places, and more where that would make two values look the same."""
+    distinct = {Decimal(f"{number:.15g}").normalize() for number in numbers}
+    if not distinct:
+        return Precision(0)
+    largest = max(abs(number) for number in distinct)
+    if largest >= 1e15 or 0 < largest < 1e-6:
+        longest = max(len(number.as_tuple().digits) for number in distinct)
+        return Precision(min(longest - 1, _DATA_PLACES), scientific=True)
+    typed = max(0, *(-int(number.as_tuple().exponent) for number in distinct))
+    if typed > _DATA_PLACES and digits is not None:
+        return Precision(digits)
+    places = min(typed, _DATA_PLACES)
+    while places < min(typed, 15) and len({round(number, places) for number in distinct}) < len(distinct):
+        places += 1
+    return Precision(places)

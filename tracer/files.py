@@ -1,0 +1,56 @@
+"""Writes outputs all or nothing, so that a failed run leaves the old files as they were."""
+
+import os
+import secrets
+import stat
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from tracer.errors import TracerError
+
+
+def check_destination(path: str, inputs: Sequence[str]) -> None:
+    with _explained(path):
+        if not Path(path).exists():
+            return
+        if any(os.path.exists(source) and os.path.samefile(source, path) for source in inputs):
+            raise TracerError(f"{path} is this run's input, and would be overwritten. Choose another name with -o.")
+        if not os.path.isfile(path):
+            raise TracerError(f"Cannot write {path}: it is not an ordinary file. Choose another name with -o.")
+        if not os.stat(path).st_mode & stat.S_IWUSR:
+            raise TracerError(f"Cannot write {path}: it is read-only. Allow writing, or choose another name with -o.")
+        Path(path).open("r+b").close()  # fails on Windows while a spreadsheet has it open
+
+
+def write_all(contents: Mapping[str, Iterable[bytes]]) -> None:
+    """Each is written beside its destination, and only when all are complete do they take their names."""
+    drafts: dict[str, Path] = {}
+    try:
+        for path, pieces in contents.items():
+            with _explained(path):
+                destination = Path(os.path.realpath(path))
+                destination.parent.mkdir(parents=True, exist_ok=True)
+                drafts[path] = destination.with_name(f".tracer-{secrets.token_hex(6)}.tmp")
+                with drafts[path].open("xb") as file:
+                    file.writelines(pieces)
+                if destination.exists():
+                    drafts[path].chmod(stat.S_IMODE(destination.stat().st_mode))
+        for path, draft in drafts.items():
+            with _explained(path):
+                draft.replace(os.path.realpath(path))
+    finally:
+        for draft in drafts.values():
+            with suppress(OSError):
+                draft.unlink()
+
+
+@contextmanager
+def _explained(path: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        reason = "a file is in the way of its folder" if isinstance(error, FileExistsError) else error.strerror
+        raise TracerError(
+            f"Cannot write {path}: {reason}. If another program has it open, close it; or choose another place with -o."
+        ) from None

@@ -1,0 +1,1 @@
+"""A Document becomes one format, a module each."""

@@ -1,0 +1,33 @@
+"""Every computed cell's arithmetic and sources, packed for the page's script."""
+
+from collections.abc import Sequence
+
+from tracer.document.arithmetic import work_out
+from tracer.document.display import Display
+from tracer.document.model import Cell, Table
+
+
+def cell_notes(display: Display, tables: Sequence[Table]) -> dict[str, object]:
+    """`cells` has a list for each column of each table, in the page's order, with an entry a row.
+
+    An entry is 0 for a cell that is given, or else positions in `texts`: the sources, the reason, then the steps.
+    A source reads "column:rows", its rows being a hexadecimal bit mask.
+    """
+    columns = [(table, column.key) for table in tables for column in display.columns(table)]
+    numbers = {(table.key, key): number for number, (table, key) in enumerate(columns)}
+    texts: dict[str, int] = {}
+
+    def entry(cell: Cell) -> list[int] | int:
+        worked = work_out(display, cell)
+        if worked is None:
+            return 0
+        masks: dict[int, int] = {}
+        for table, column, key in worked.sources:
+            row = display.document.tables[table].position.get(key)
+            if (table, column) in numbers and row is not None:
+                masks[numbers[table, column]] = masks.get(numbers[table, column], 0) | 1 << row
+        sources = " ".join(f"{number}:{mask:x}" for number, mask in masks.items())
+        return [texts.setdefault(text, len(texts)) for text in (sources, worked.reason, *worked.steps)]
+
+    cells = [[entry(Cell(table.key, column, key)) for key in table.keys] for table, column in columns]
+    return {"cells": cells, "texts": list(texts)}

@@ -1,0 +1,45 @@
+"""CSV at full precision, written a piece at a time."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+_ROWS_A_PIECE = 20_000
+_RUNS_AS_FORMULA = re.compile(r"(?![-+]\d*\.?\d+\Z)[-+=@\t\r]")
+
+
+def csv_pieces(chunks: Iterable[Mapping[str, NDArray[Any]]]) -> Iterator[bytes]:
+    for index, chunk in enumerate(chunks):
+        if not index:
+            yield _lines([list(chunk)])
+        for start in range(0, len(next(iter(chunk.values()))), _ROWS_A_PIECE):
+            yield _lines(
+                zip(*(_cells(values[start : start + _ROWS_A_PIECE]) for values in chunk.values()), strict=True)
+            )
+
+
+def _lines(rows: Iterable[Iterable[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue().encode(errors="replace")
+
+
+def _cells(values: NDArray[Any]) -> Iterable[object]:
+    if values.dtype.kind == "O":
+        return map(_as_text, values)
+    if values.dtype.kind == "f" and (gaps := np.isnan(values)).any():
+        values = values.astype(object)
+        values[gaps] = None
+    return values.tolist()  # type: ignore[no-any-return]
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _as_text(cell: object) -> object:
+    """A leading apostrophe stops a spreadsheet from running the text as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and _RUNS_AS_FORMULA.match(cell) else cell

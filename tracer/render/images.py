@@ -1,0 +1,110 @@
+"""Figures as files, or as SVG for a page. The same figures always give the same bytes."""
+
+import io
+import math
+import re
+import textwrap
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib.style
+from matplotlib.figure import Figure as Canvas
+
+from tracer.document.figures import Figure
+from tracer.render.palette import INK, MUTED, RULE
+from tracer.render.plots import draw, size_of
+
+_STYLE: dict[str, Any] = {
+    "text.parse_math": False,  # users' names are drawn as typed
+    "svg.fonttype": "none",
+    "svg.hashsalt": "tracer",
+    "pdf.fonttype": 42,
+    "font.size": 11,
+    "font.sans-serif": ["DejaVu Sans", "Verdana"],
+    "text.color": INK,
+    "axes.labelcolor": INK,
+    "axes.edgecolor": MUTED,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": 11,
+    "axes.titlelocation": "left",
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.color": RULE,
+    "grid.linewidth": 0.5,
+    "xtick.color": MUTED,
+    "ytick.color": MUTED,
+    "legend.frameon": False,
+    "legend.fontsize": 10,
+    "legend.columnspacing": 1.2,
+    "legend.handletextpad": 0.4,
+}
+_NO_DATES: dict[str, dict[str, None]] = {
+    "svg": dict.fromkeys(("Date", "Creator", "Format", "Type")),
+    "png": {"Software": None},
+    "pdf": {"CreationDate": None},
+}
+_TITLE_HEIGHT, _LINE_HEIGHT, _LETTERS_AN_INCH, _LEAST_WIDTH = 0.4, 0.14, 17, 5.0
+
+
+@contextmanager
+def _styled() -> Iterator[None]:
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        # A browser has fonts that matplotlib lacks, and a crowded figure is better than none.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support|constrained_layout")
+        yield
+
+
+def inline_svg(figure: Figure, prefix: str) -> tuple[str, float]:
+    """The markup, with ids that start with `prefix` and no style block to leak out; and its width in inches."""
+    with _styled():
+        canvas = Canvas(size_of(figure), layout="constrained")
+        draw(figure, canvas)
+        svg = _saved(canvas, "svg").decode()
+    svg = re.sub(r"<style.*?</style>", "", svg[svg.index("<svg") :], flags=re.DOTALL)
+
+    def tidy(tag: re.Match[str]) -> str:
+        text = re.sub(r'( id="|href="#|url\(#)', rf"\1{prefix}-", re.sub(r'^<g id="[^"]*"', "<g", tag[0]))
+        return re.sub(r"(\.\d\d)\d+", r"\1", re.sub(r"\s+", " ", text))
+
+    svg = re.sub(r">\s+<", "><", re.sub(r"<[^>]*>", tidy, svg))
+    return re.sub(r' (width|height|xmlns(:xlink)?)="[^"]*"', "", svg[: svg.index(">")]) + svg[
+        svg.index(">") :
+    ], size_of(figure)[0]
+
+
+def image_file(figures: Sequence[Figure], kind: str, small_print: Sequence[str]) -> bytes:
+    """A PDF has a page a figure; an SVG or PNG has them all on one sheet."""
+    with _styled():
+        if kind != "pdf":
+            return _saved(_sheet(figures, small_print), kind)
+        from matplotlib.backends.backend_pdf import PdfPages
+
+        content = io.BytesIO()
+        with PdfPages(content, metadata=_NO_DATES[kind]) as pages:
+            for figure in figures:
+                pages.savefig(_sheet([figure], small_print))
+        return content.getvalue()
+
+
+def _sheet(figures: Sequence[Figure], small_print: Sequence[str]) -> Canvas:
+    columns = 1 if len(figures) <= 2 else 2
+    sizes = [size_of(figure) for figure in figures]
+    width = columns * max(_LEAST_WIDTH, *(own for own, _ in sizes))
+    heights = [_TITLE_HEIGHT + max(own for _, own in sizes[at : at + columns]) for at in range(0, len(sizes), columns)]
+    footer = [line for text in small_print for line in textwrap.wrap(text, math.floor(width * _LETTERS_AN_INCH))]
+    canvas = Canvas((width, sum(heights) + _LINE_HEIGHT * len(footer)), layout="constrained")
+    panels = canvas.subfigures(len(heights), columns, squeeze=False, height_ratios=heights)
+    for figure, panel in zip(figures, panels.flat, strict=False):
+        panel.suptitle(figure.title, weight="bold")
+        draw(figure, panel)
+    canvas.supxlabel("\n".join(footer), x=0.01, ha="left", size=7, color=MUTED)
+    return canvas
+
+
+def _saved(canvas: Canvas, kind: str) -> bytes:
+    content = io.BytesIO()
+    canvas.savefig(content, format=kind, metadata=_NO_DATES[kind], dpi=min(200, 3000 / canvas.get_figwidth()))
+    return content.getvalue()

@@ -1,0 +1,122 @@
+"""LaTeX with booktabs tables: a whole document, or a piece to \\input in an article or a Beamer frame."""
+
+from collections.abc import Iterator
+
+from tracer.document.display import Display
+from tracer.render.latex_text import OTHER_SCRIPTS, escape
+from tracer.render.palette import BOLD_MARKS
+from tracer.render.printed import Printed, all_tables, contents
+
+_ROWS_A_PAGE = 32
+_MOST_COLUMNS = 18  # past this a table would be shrunk beyond reading, so it is set in parts
+
+_PREAMBLE = r"""\documentclass{article}
+\usepackage{booktabs,graphicx}
+\usepackage[margin=2cm]{geometry}
+\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{0.5\baselineskip}
+\raggedright"""
+_FRAGMENT_OPENING = r"""% Best with \usepackage{booktabs,graphicx}, which rule the tables and scale them to fit.
+\begingroup
+\ifdefined\toprule\else
+  \let\toprule\hline \let\midrule\hline \let\bottomrule\hline \def\cmidrule(#1)#2{\cline{#2}}%
+\fi"""
+_FIT = r"""\providecommand{\tracerfit}[1]{%
+  \sbox2{#1}%
+  \ifdefined\resizebox
+    \ifdim\wd2>\linewidth \sbox2{\resizebox{\linewidth}{!}{\usebox2}}\fi
+    \ifdim\dimexpr\ht2+\dp2\relax>0.8\textheight \sbox2{\resizebox*{!}{0.8\textheight}{\usebox2}}\fi
+  \else
+    \ifdim\wd2>\linewidth \sbox2{\let\small\tiny \tabcolsep=2pt #1}\fi
+  \fi
+  \par\noindent\makebox[\linewidth]{\usebox2}\par}"""
+
+
+def latex(display: Display, fragment: bool) -> str:
+    return "\n".join(_fragment(display) if fragment else _document(display)) + "\n"
+
+
+def _document(display: Display) -> Iterator[str]:
+    yield from (_PREAMBLE, _FIT, OTHER_SCRIPTS, r"\begin{document}", rf"{{\LARGE {display.document.title}\par}}")
+    yield from map(_paragraph, display.small_print)
+    for section in display.document.sections:
+        yield rf"\section*{{{section.title}}}"
+        yield _paragraph(display.sentence(section.headline))
+        for block in contents(display, section):
+            if not isinstance(block, Printed):
+                yield rf"\subsection*{{{block.heading}}}"
+                yield _paragraph(display.sentence(block.text))
+                continue
+            yield rf"\subsection*{{{escape(block.table.title)}}}"
+            yield from (_paragraph(text) + r"\nopagebreak" for text in (block.sentence, block.method) if text)
+            yield from _table(block)
+            yield from (_paragraph(line, r"\small") for line in block.worked)
+    yield r"\end{document}"
+
+
+def _fragment(display: Display) -> Iterator[str]:
+    tables = all_tables(display)
+    # What can fit one slide is kept in one box, so that it is scaled to the slide as a whole.
+    is_short = sum(len(table.rows) for table in tables) <= _ROWS_A_PAGE
+    yield from (_FRAGMENT_OPENING, _FIT, OTHER_SCRIPTS + "%")
+    if is_short:
+        yield r"\tracerfit{\begin{minipage}{\linewidth}"
+    for table in tables:
+        yield r"\par\smallskip" + _paragraph(table.caption, r"\small\bfseries\centering") + r"\nopagebreak\smallskip"
+        yield from _table(table)
+    yield r"\smallskip"
+    yield from (_paragraph(line, r"\scriptsize\raggedright") for line in display.small_print)
+    yield r"\end{minipage}}" * is_short + r"\endgroup"
+
+
+def _paragraph(text: str, font: str = "") -> str:
+    return rf"{{{font}\noindent {escape(text)}\par}}" if text else ""
+
+
+def _table(table: Printed) -> Iterator[str]:
+    for first in range(1, max(len(table.columns), 2), _MOST_COLUMNS):
+        part = table.with_columns([0, *range(first, min(first + _MOST_COLUMNS, len(table.columns)))])
+        for start in range(0, len(part.rows), _ROWS_A_PAGE):
+            yield rf"\tracerfit{{\small\begin{{tabular}}{{{''.join('rl'[left] for left in part.flush_left)}}}"
+            yield r"\toprule"
+            if not part.table.upright:
+                yield from _headings(part)
+            for row, mark in zip(part.rows[start : start + _ROWS_A_PAGE], part.marks[start:], strict=False):
+                cells = [_cell(text) for text in row]
+                yield _line([rf"\textbf{{{cell}}}" for cell in cells] if mark in BOLD_MARKS else cells)
+            yield "\\bottomrule\n\\end{tabular}}"
+    if table.table.omitted:
+        yield _paragraph(table.table.omitted, r"\footnotesize")
+
+
+def _headings(table: Printed) -> Iterator[str]:
+    if table.groups:
+        yield _line([rf"\multicolumn{{{count}}}{{c}}{{{escape(group)}}}" for group, count in table.groups])
+        last = 0
+        for group, count in table.groups:
+            last += count
+            if group:
+                yield rf"\cmidrule(lr){{{last - count + 1}-{last}}}"
+    yield _line([_heading(column.heading, left) for column, left in zip(table.columns, table.flush_left, strict=True)])
+    yield r"\midrule"
+
+
+def _heading(text: str, flush_left: bool) -> str:
+    """A long heading takes two lines, so that it does not widen its column."""
+    spaces = [index for index, sign in enumerate(text) if sign == " "]
+    if len(text) <= 11 or not spaces:
+        return _cell(text)
+    cut = min(spaces, key=lambda index: abs(2 * index - len(text)))
+    lines = rf"{escape(text[:cut])}\\{escape(text[cut + 1 :])}"
+    return rf"\begin{{tabular}}[b]{{@{{}}{'rl'[flush_left]}@{{}}}}{lines}\end{{tabular}}"
+
+
+def _cell(text: str) -> str:
+    if text[:1] == "-" and text[1:2].isdigit():
+        return "$-$" + escape(text[1:])
+    return "{}" * text.startswith("(") + escape(text)  # after \cmidrule a bracket would be read as its argument
+
+
+def _line(cells: list[str]) -> str:
+    return " & ".join(cells) + r" \\"

@@ -1,0 +1,113 @@
+"""Tables for a terminal, with headings that span their groups. Plain unless `styled`."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+from rich.cells import cell_len, chop_cells
+
+from tracer.document.display import Display
+from tracer.render.palette import BOLD_MARKS
+from tracer.render.printed import Printed, contents
+
+_GAP = "  "
+_BOLD, _YELLOW = 1, 33  # ANSI codes
+
+
+def terminal_text(display: Display, width: int, styled: bool) -> str:
+    def heading(text: str) -> list[str]:
+        return ["", *(_styled(line, _BOLD * styled) for line in _wrapped(text, width))]
+
+    def prose(*texts: str) -> list[str]:
+        return [line for text in texts for line in _wrapped(text, width)]
+
+    lines = [*heading(display.document.title)[1:], *prose(*display.small_print)]
+    for section in display.document.sections:
+        lines += [*heading(f"== {section.title} =="), *prose(display.sentence(section.headline))]
+        for block in contents(display, section):
+            if not isinstance(block, Printed):
+                lines += [*heading(block.heading), *prose(display.sentence(block.text))]
+                continue
+            lines += [*heading(block.table.title), *prose(block.sentence, *block.method.split(";  "))]
+            lines += table_lines(block, width, styled)
+            if below := prose(block.table.omitted, *block.worked):
+                lines += ["", *below]
+    return "\n".join(lines) + "\n"
+
+
+def table_lines(table: Printed, width: int, styled: bool = False) -> Iterator[str]:
+    """Each part opens with an empty line."""
+    for part in _parts(table, width):
+        widths, sides = _widths(part, width), ["left" if left else "right" for left in part.flush_left]
+        yield ""
+        if not part.table.upright:
+            yield from _group_lines(part, widths)
+            yield from _lines([column.heading for column in part.columns], widths, sides, at_foot=True)
+            yield "-" * _span(widths)
+        for row, mark in zip(part.rows, part.marks, strict=True):
+            code = _BOLD if mark in BOLD_MARKS else _YELLOW if mark == "missed" else 0
+            yield from (_styled(line, code * styled) for line in _lines(row, widths, sides))
+
+
+def _styled(line: str, code: int) -> str:
+    return f"\x1b[{code}m{line}\x1b[0m" if code else line
+
+
+def _wrapped(text: str, width: int) -> list[str]:
+    if cell_len(text) <= width:
+        return [text] if text else []
+    return [piece for line in textwrap.wrap(text, width, break_on_hyphens=False) for piece in chop_cells(line, width)]
+
+
+def _span(widths: Sequence[int]) -> int:
+    return sum(widths) + len(_GAP) * (len(widths) - 1)
+
+
+def _lines(texts: Sequence[str], widths: Sequence[int], sides: Sequence[str], at_foot: bool = False) -> Iterator[str]:
+    stacks = [_wrapped(text, width) for text, width in zip(texts, widths, strict=True)]
+    height = max(1, *map(len, stacks))
+    for pieces in zip_longest(*([""] * (height - len(stack)) * at_foot + stack for stack in stacks), fillvalue=""):
+        cells = []
+        for piece, width, side in zip(pieces, widths, sides, strict=True):
+            room = width - cell_len(piece)
+            before = {"left": 0, "centre": room // 2, "right": room}[side]
+            cells.append(" " * before + piece + " " * (room - before))
+        yield _GAP.join(cells).rstrip()
+
+
+def _group_lines(table: Printed, widths: list[int]) -> Iterator[str]:
+    if table.groups:
+        remaining = iter(widths)
+        spans = [_span([next(remaining) for _ in range(count)]) for _, count in table.groups]
+        names, centred = [group for group, _ in table.groups], ["centre"] * len(spans)
+        yield from _lines(names, spans, centred, at_foot=True)
+        yield from _lines(["-" * span * bool(name) for name, span in zip(names, spans, strict=True)], spans, centred)
+
+
+def _widths(table: Printed, width: int) -> list[int]:
+    """A heading wraps between words, to about two lines. A cell wraps only if it would take half the line."""
+    widths = []
+    for column, texts in zip(table.columns, zip(*table.rows, strict=True), strict=True):
+        words = [*column.heading.split(), *column.group.split()[:1] * (table.groups.count((column.group, 1)) > 0)]
+        halves = textwrap.wrap(column.heading, len(column.heading) * 2 // 3 + 1, break_long_words=False)
+        widths.append(min(max(1, *map(cell_len, [*words, *halves, *texts])), width // 2 - 1))
+    return widths
+
+
+def _parts(table: Printed, width: int) -> Iterator[Printed]:
+    """A table that is too wide, as several that each repeat its first column. Groups stay whole where they can."""
+    widths, groups, taken = _widths(table, width), [column.group for column in table.columns], [0]
+
+    def fit(indexes: list[int]) -> bool:
+        return _span([widths[index] for index in indexes]) <= width
+
+    for index, group in enumerate(groups[1:], start=1):
+        together = [other for other in range(index, len(groups)) if groups[other] == group]
+        if not group:
+            together = [index, index + 1] if index == len(groups) - 2 else [index]  # so that a mark is never alone
+        opens = (not group or group != groups[index - 1]) and fit([0, *together])
+        if len(taken) > 1 and not fit([*taken, *(together if opens else [index])]):
+            yield table.with_columns(taken)
+            taken = [0]
+        taken.append(index)
+    yield table.with_columns(taken)

@@ -1,0 +1,1 @@
+"""A Document as an Excel workbook."""

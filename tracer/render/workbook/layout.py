@@ -1,0 +1,202 @@
+"""Where everything goes in a workbook. Nothing else decides an address."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import groupby, takewhile
+
+from xlsxwriter.utility import quote_sheetname, xl_col_to_name
+
+from tracer.document.expr import Expr, lift
+from tracer.document.figures import Chart
+from tracer.document.model import Block, Column, Document, Paragraph, Section, Table
+
+FROZEN_ROWS = 2  # the sheet's title and headline
+LABEL_COLUMNS = 3  # an upright table's names span this many, and its values follow
+CHART_ROWS = 16
+_MOST_SPARE_LINES = 12  # more unused candidate lines than this are folded away
+_WORKINGS = "Workings"
+_ABOUT_WORKINGS = "Bookkeeping that keeps the other sheets live. Nothing here needs to be read or edited."
+
+
+@dataclass(frozen=True)
+class Text:
+    row: int
+    text: Expr
+    style: str
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Some of a table's columns, placed on a sheet. Rows and columns count from 0."""
+
+    sheet: str
+    table: Table
+    columns: Sequence[Column]
+    keys: Sequence[int]
+    top: int
+    numbered: bool  # whether a first column gives each line's key
+
+    @cached_property
+    def heading_rows(self) -> int:
+        return 0 if self.table.upright else 1 + any(column.group for column in self.columns)
+
+    @property
+    def first_row(self) -> int:
+        return self.top + self.heading_rows
+
+    @property
+    def end(self) -> int:
+        return self.first_row + len(self.columns if self.table.upright else self.keys)
+
+    def origin(self, index: int) -> tuple[int, int]:
+        """Of a column's first cell."""
+        return (self.top + index, LABEL_COLUMNS) if self.table.upright else (self.first_row, index + self.numbered)
+
+    @cached_property
+    def folds(self) -> list[range]:
+        """Rows that only an edit would fill. The first of each run stays in view."""
+        if self.table.topic != "candidates" or len(self.keys) - len(self.table.keys) <= _MOST_SPARE_LINES:
+            return []
+        runs = groupby(
+            range(self.first_row, self.end), lambda row: self.keys[row - self.first_row] in self.table.position
+        )
+        spare = [list(rows) for in_use, rows in runs if not in_use]
+        return [range(rows[1], rows[-1] + 1) for rows in spare if len(rows) > 1]
+
+
+@dataclass(frozen=True)
+class Charts:
+    row: int
+    charts: Sequence[Chart]  # side by side
+
+
+@dataclass
+class Sheet:
+    name: str
+    items: list[Text | Grid | Charts] = field(default_factory=list)
+    next_row: int = 0
+
+    def add_text(self, text: Expr | str | None, style: str) -> None:
+        if text:
+            self.items.append(Text(self.next_row, lift(text), style))
+            self.next_row += 1
+
+    def add_grid(self, table: Table, columns: Sequence[Column], keys: Sequence[int], numbered: bool = False) -> None:
+        grid = Grid(self.name, table, columns, keys, self.next_row, numbered and not table.upright)
+        self.items.append(grid)
+        self.next_row = grid.end + bool(grid.folds)  # a folded table has a line of advice below
+
+    @property
+    def grids(self) -> list[Grid]:
+        return [item for item in self.items if isinstance(item, Grid)]
+
+
+@dataclass(frozen=True)
+class Place:
+    """One column's cells."""
+
+    sheet: str
+    row: int
+    column: int
+    keys: Sequence[int]
+
+    def prefix(self, seen_from: str | None) -> str:
+        return "" if seen_from == self.sheet else f"{quote_sheetname(self.sheet)}!"
+
+    @cached_property
+    def _addresses(self) -> dict[int, str]:
+        # Always absolute: LibreOffice's threaded calculation gives wrong results for long runs of relative references.
+        letters = xl_col_to_name(self.column)
+        return {key: f"${letters}${self.row + 1 + index}" for index, key in enumerate(self.keys)}
+
+    def cell(self, key: int) -> str:
+        return self._addresses[key]
+
+    def ends(self, first: int | None, last: int | None) -> tuple[int, int]:
+        """The first and last key that lie within these bounds."""
+        start = 0 if first is None else bisect_left(self.keys, first)
+        return self.keys[start], self.keys[-1 if last is None else bisect_right(self.keys, last) - 1]
+
+    def span(self, first: int | None = None, last: int | None = None) -> str:
+        return ":".join(map(self.cell, self.ends(first, last)))
+
+
+class Layout:
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self.sheets = [self._sheet(section) for section in document.sections]
+        if document.live:
+            self.sheets.append(self._workings())
+        self.places = {
+            (grid.table.key, column.key): Place(sheet.name, *grid.origin(index), grid.keys)
+            for sheet in self.sheets
+            for grid in sheet.grids
+            for index, column in enumerate(grid.columns)
+        }
+
+    def _keys(self, table: Table) -> Sequence[int]:
+        return table.slots if self._document.live and table.slots is not None else table.keys
+
+    def _sheet(self, section: Section) -> Sheet:
+        document, sheet = self._document, Sheet(section.title)
+        blocks, is_first = list(section.blocks), section is document.sections[0]
+        if is_first:
+            opening = len(list(takewhile(lambda block: isinstance(block, Paragraph), blocks)))
+            blocks[opening:opening] = [Paragraph(document.method, "The method"), _how_to_use(document)]
+            blocks += [Paragraph(lift(document.credit), "Credit")] if document.credit else []
+        sheet.add_text(document.title if is_first and section.round is None else section.title, "title")
+        sheet.add_text(section.headline, "headline")
+        sheet.next_row = FROZEN_ROWS
+        for are_charts, run in groupby(blocks, lambda block: isinstance(block, Chart)):
+            if are_charts:
+                self._add_charts(sheet, [block for block in run if isinstance(block, Chart)])
+            else:
+                for block in run:
+                    self._add_block(sheet, block)
+        return sheet
+
+    def _add_block(self, sheet: Sheet, block: Block) -> None:
+        if isinstance(block, Paragraph):
+            sheet.next_row += 1
+            sheet.add_text(block.heading, "heading")
+            sheet.add_text(block.text, "sentence")
+        elif isinstance(block, Table) and block.shown and self._keys(block):
+            sheet.next_row += 1
+            sheet.add_text(block.title, "heading")
+            sheet.add_text(block.sentence, "sentence")
+            sheet.add_text(block.method, "method")
+            sheet.add_grid(block, block.shown, self._keys(block))
+            sheet.add_text(block.omitted, "aside")
+
+    @staticmethod
+    def _add_charts(sheet: Sheet, charts: list[Chart]) -> None:
+        while charts:
+            count = 1 if len(charts) % 2 else 2
+            sheet.items.append(Charts(sheet.next_row + 1, charts[:count]))
+            sheet.next_row += 1 + CHART_ROWS
+            charts = charts[count:]
+
+    def _workings(self) -> Sheet:
+        sheet = Sheet(_WORKINGS)
+        sheet.add_text(_WORKINGS, "title")
+        sheet.add_text(_ABOUT_WORKINGS, "headline")
+        for section in self._document.sections:
+            for table in (block for block in section.blocks if isinstance(block, Table)):
+                if (columns := [column for column in table.columns if column.working]) and self._keys(table):
+                    sheet.next_row += 1
+                    sheet.add_text(f"{section.title}: {table.title}", "heading")
+                    sheet.add_grid(table, columns, self._keys(table), numbered=True)
+        return sheet
+
+
+def _how_to_use(document: Document) -> Paragraph:
+    if not document.live:
+        text = f"This workbook holds values only, and nothing in it recalculates, because {document.fixed}."
+        return Paragraph(lift(text), "Values only")
+    text = (
+        "Change a yellow cell on the Data sheet, and every round recalculates. Select any computed cell to read its "
+        f"formula. These stay fixed: {document.fixed}."
+    )
+    return Paragraph(lift(text), "How to use it")

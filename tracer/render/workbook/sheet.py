@@ -1,0 +1,197 @@
+"""Fills one sheet of a workbook."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
+
+from tracer.document.display import Display
+from tracer.document.expr import Const, Expr, Span, guard
+from tracer.document.model import MARK_SIGNS, Cell, Column, Input, Kind, Table, column_groups
+from tracer.document.numbers import plain
+from tracer.render.workbook.charts import native_chart
+from tracer.render.workbook.formulas import Formula
+from tracer.render.workbook.layout import CHART_ROWS, FROZEN_ROWS, LABEL_COLUMNS, Charts, Grid, Layout, Sheet, Text
+from tracer.render.workbook.styles import LINE_HEIGHT, Styles, alignment, heading_lines, number_format, text_height
+from tracer.render.workbook.worksheet import ExactWorksheet
+
+# Widths are in digits.
+_NARROWEST, _WIDEST, _LEAST_TEXT_WIDTH, _MOST_TEXT_WIDTH = 10, 60, 105, 135
+_FOLDED = "Some candidates are in folded lines. Click the + signs in the left margin to see them."
+
+
+class SheetWriter:
+    def __init__(self, book: Any, styles: Styles, layout: Layout, display: Display, sheet: Sheet) -> None:
+        self._book, self._styles, self._layout, self._display, self._sheet = book, styles, layout, display, sheet
+        self._live = display.document.live
+        self._page: ExactWorksheet = book.get_worksheet_by_name(sheet.name)
+        self._widths = self._column_widths()
+        self._text_columns = max(
+            n for n in range(1, len(self._widths) + 1) if sum(self._widths[:n]) <= _MOST_TEXT_WIDTH
+        )
+        self._text_width = sum(self._widths[: self._text_columns])
+
+    def write(self) -> None:
+        page = self._page
+        for index, width in enumerate(self._widths):
+            page.set_column(index, index, width)
+        for item in self._sheet.items:
+            if isinstance(item, Text):
+                self._text(item)
+            elif isinstance(item, Grid):
+                self._grid(item)
+            else:
+                self._charts(item)
+        page.hide_gridlines(2)
+        page.freeze_panes(FROZEN_ROWS, 0)
+        page.ignore_errors({"number_stored_as_text": "A1:XFD1048576", "formula_range": "A1:XFD1048576"})
+        page.set_landscape()
+        page.set_margins(0.5, 0.5, 0.5, 0.7)
+        page.fit_to_pages(1, 0)
+        page.set_footer("&L&A&RPage &P of &N")
+
+    def _column_widths(self) -> list[float]:
+        needs: dict[int, float] = {}
+        for grid in self._sheet.grids:
+            for index, width in self._needed_widths(grid):
+                needs[index] = max(needs.get(index, 0), width)
+        widths = [min(max(needs.get(index, 0), _NARROWEST), _WIDEST) for index in range(max(needs, default=0) + 1)]
+        return widths + [_NARROWEST] * math.ceil((_LEAST_TEXT_WIDTH - sum(widths)) / _NARROWEST)
+
+    def _needed_widths(self, grid: Grid) -> Iterator[tuple[int, float]]:
+        for index, column in enumerate(grid.columns):
+            if grid.table.upright:
+                yield from ((under, len(column.heading) / LABEL_COLUMNS + 1) for under in range(LABEL_COLUMNS))
+                if column.kind is Kind.TEXT:
+                    continue  # it runs on to the right
+            # A heading may wrap to three lines, but not within a word.
+            heading = max([len(column.heading) / 2.5, len(column.group) / 2.5, *map(len, column.heading.split())])
+            yield grid.origin(index)[1], max(self._longest(grid.table, column), heading * (not grid.table.upright)) + 3
+
+    def _longest(self, table: Table, column: Column) -> int:
+        values = {self._display.evaluator.cell(Cell(table.key, column.key, key)) for key in table.keys} - {""}
+        if column.kind.rounded or column.kind is Kind.VALUE:
+            precision = self._display.precision(table.key, column.key)
+            return max((len(precision.text(pick(values))) for pick in (min, max) if values), default=0)
+        return max((len(plain(value)) for value in values), default=0)
+
+    def _formula(self, expr: Expr) -> Formula:
+        return Formula(expr, self._sheet.name, self._layout, self._display)
+
+    def _merged(self, row: int, first: int, last: int, text: str, style: Any, formula: str = "") -> None:
+        if last > first:
+            self._page.merge_range(row, first, row, last, "", style)
+        self._page.put(row, first, text, style, formula)
+
+    def _text(self, item: Text) -> None:
+        text = self._display.sentence(item.text)
+        formula = self._formula(item.text).at(0) if self._live and not isinstance(item.text, Const) else ""
+        self._merged(item.row, 0, self._text_columns - 1, text, self._styles.get(item.style), formula)
+        self._page.set_row(item.row, text_height(text, item.style, self._text_width, may_grow=bool(formula)))
+
+    def _grid(self, grid: Grid) -> None:
+        if not grid.table.upright:
+            self._headings(grid)
+        for index, column in enumerate(grid.columns):
+            row, at = grid.origin(index)
+            if grid.table.upright:
+                self._label(row, column)
+            self._cells(grid, column, row, at)
+            if column.input and self._live:
+                self._page.data_validation(row, at, row + len(grid.keys) - 1, at, self._validation(column.input))
+            if column.kind is Kind.MARK:
+                self._highlight(grid, at)
+            if column.name:
+                self._define(column.name, xl_rowcol_to_cell(row, at, row_abs=True, col_abs=True))
+        if grid.numbered:
+            for row, key in enumerate(grid.keys, grid.first_row):
+                self._page.put(row, 0, key, self._styles.get("label", align="right"))
+        elif grid.table.name:
+            self._define(grid.table.name, xl_range_abs(grid.top, 0, grid.end - 1, len(grid.columns) - 1))
+        if grid.folds:
+            self._fold(grid)
+
+    def _define(self, name: str, cells: str) -> None:
+        self._book.define_name(name, f"='{self._sheet.name}'!{cells}")
+
+    def _headings(self, grid: Grid) -> None:
+        columns = [*[Column("", "Line", kind=Kind.COUNT)] * grid.numbered, *grid.columns]
+        row, first = grid.first_row - 1, 0
+        for index, column in enumerate(columns):
+            self._page.put(row, index, column.heading, self._styles.get("column", **alignment(column.kind)))
+        lines = max(heading_lines(column.heading, width) for column, width in zip(columns, self._widths, strict=False))
+        self._page.set_row(row, lines * LINE_HEIGHT + 4)
+        if grid.heading_rows == 2:
+            lines = 1
+            for group, count in column_groups(columns):
+                self._merged(
+                    grid.top, first, first + count - 1, group, self._styles.get("group" if group else "column")
+                )
+                lines = max(lines, heading_lines(group, sum(self._widths[first : first + count])))
+                first += count
+            self._page.set_row(grid.top, lines * LINE_HEIGHT + 2)
+
+    def _label(self, row: int, column: Column) -> None:
+        self._merged(row, 0, LABEL_COLUMNS - 1, column.heading, self._styles.get("label"))
+        if column.kind is Kind.TEXT and self._text_columns > LABEL_COLUMNS + 1:
+            self._page.merge_range(row, LABEL_COLUMNS, row, self._text_columns - 1, "", self._styles.get("cell"))
+        elif column.note:
+            self._page.put(row, LABEL_COLUMNS + 1, column.note, self._styles.get("note"))
+
+    def _cells(self, grid: Grid, column: Column, first_row: int, at: int) -> None:
+        table, style = grid.table, self._cell_style(grid.table, column)
+        condition = column.guard or table.guard
+        printed: dict[Expr, Formula] = {}
+        for row, key in enumerate(grid.keys, first_row):
+            formula = ""
+            if self._live and (expr := column.formula_at(key)):
+                is_guarded = condition is not None and not isinstance(condition, Const)
+                if expr not in printed:
+                    printed[expr] = self._formula(guard(condition, expr) if condition and is_guarded else expr)
+                formula = printed[expr].at(key) if is_guarded or not isinstance(expr, Const) else ""
+            self._page.put(row, at, self._display.evaluator.cell(Cell(table.key, column.key, key)), style, formula)
+
+    def _cell_style(self, table: Table, column: Column) -> Any:
+        look = alignment(column.kind)
+        if column.kind.rounded or column.kind is Kind.VALUE:
+            look["num_format"] = number_format(column.kind, self._display.precision(table.key, column.key))
+        elif column.input and not isinstance(column.input.choices, tuple) and column.values is not None:
+            # Else retyping a category such as 007 or -5 to 0 would turn it into a number or a formula.
+            look["num_format"] = "@" if isinstance(column.values[0], str) else "General"
+        return self._styles.get("input" if column.input and self._live else "cell", **look)
+
+    def _validation(self, rule: Input) -> dict[str, object]:
+        check: dict[str, object] = {
+            "validate": "decimal",
+            "criteria": "between",
+            "minimum": rule.least,
+            "maximum": rule.most,
+        }
+        if rule.choices:
+            source = "=" + self._formula(rule.choices).at(0) if isinstance(rule.choices, Span) else rule.choices
+            check = {"validate": "list", "source": list(source) if isinstance(source, tuple) else source}
+        return check | {"ignore_blank": False, "error_title": "That will not do here", "error_message": rule.advice}
+
+    def _highlight(self, grid: Grid, mark_column: int) -> None:
+        mark = xl_rowcol_to_cell(grid.first_row, mark_column, col_abs=True)
+        for word in MARK_SIGNS:
+            rule = {"type": "formula", "criteria": f'={mark}="{word}"', "format": self._styles.mark(word)}
+            self._page.conditional_format(grid.first_row, 0, grid.end - 1, len(grid.columns) - 1, rule)
+
+    def _fold(self, grid: Grid) -> None:
+        for rows in grid.folds:
+            for row in rows:
+                self._page.set_row(row, None, None, {"level": 1, "hidden": True})
+        if not grid.numbered:
+            in_use = "+".join(f'SUMPRODUCT(($A${rows.start + 1}:$A${rows.stop}<>"")*1)' for rows in grid.folds)
+            style = self._styles.get("aside", bold=True)
+            self._merged(grid.end, 0, self._text_columns - 1, "", style, f'IF({in_use}>0,"{_FOLDED}","")')
+
+    def _charts(self, item: Charts) -> None:
+        pixels = sum(int(7 * width + 5) for width in self._widths[: self._text_columns]) // len(item.charts)
+        for index, chart in enumerate(item.charts):
+            made = native_chart(
+                self._book, self._display.document, self._layout, chart, (pixels - 8, 20 * CHART_ROWS - 4)
+            )
+            self._page.insert_chart(item.row, 0, made, {"x_offset": index * pixels, "description": chart.title})

@@ -1,0 +1,378 @@
+"""One round of AdaBoost, step by step."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tracer.boosting.adaboost import LEAST_ERROR, LEAST_WEIGHT, AdaRun, AdaStep, class_weights
+from tracer.boosting.class_criteria import TOLERANCE, majority_formula, reading_order
+from tracer.boosting.run import StopReason
+from tracer.document.display import subscript
+from tracer.document.expr import Expr, Pick, Ref, added, call, cases, guard, join, lift, total, when
+from tracer.document.model import Column, Kind, Section, Table
+from tracer.tables.context import BASE, LOG_NAME, RATE, Context, RowSet, fact, facts, missed_column
+from tracer.tables.fit import Predictions, binary_log_loss, fit_table
+from tracer.tables.rounds import KEPT, RoundCells, table_key
+from tracer.tables.story import stop_explanations
+from tracer.tables.trees import NodeFigures, TreeTables, goes_left, is_leaf, leaf_lookup, per_node, route_table
+from tracer.tables.verdict import score_keys, verdict_columns
+
+# The textbook's columns after X and Y, in its order and under its headings.
+_BOOK_FIRST_ROUND = {
+    "sign": "Changed Y",
+    "weight": "Weights",
+    "prediction": "Prediction",
+    "accurate": "Accurate?",
+    "yhat": "Yhat",
+    "error": "error",
+    "updated": "Updated weights",
+    "normalized": "Normalized weight",
+}
+_BOOK_LATER_ROUNDS = {
+    "weight": "Weight",
+    "prediction": "final prediction",
+    "error": "error",
+    "updated": "Updated weight",
+    "normalized": "Normalized weight",
+}
+
+
+def alpha_text(run: AdaRun) -> Expr:
+    """The formula for α, which follows the settings' cells."""
+    rate, classes = when(RATE.eq(1), "", join(RATE, " · ")), len(run.data.classes)
+    if not run.settings.convention.samme:
+        return join("α = ", rate, "½ · ", LOG_NAME, "((1 − error) / error)")
+    if classes == 2:
+        return join("α = ", rate, LOG_NAME, "((1 − error) / error)")
+    return join("α = ", rate, "[", LOG_NAME, "((1 − error) / error) + ", LOG_NAME, f"({classes} − 1)]")
+
+
+class AdaRoundTables:
+    def __init__(self, context: Context, run: AdaRun, number: int, step: AdaStep | None) -> None:
+        self._context, self._run, self._step = context, run, step
+        self._kept = step if step and step.round.kept else None
+        self._convention, self._criterion = run.settings.convention, run.settings.criterion(run.data, number)
+        self._binary = len(context.labels) == 2
+        rows = context.train.limited(context.plan.rows, step.weights if step else None, "heaviest of the rest")
+        self.cells = RoundCells(context, number, number == 1, step, self._criterion, None, rows)
+        self._alpha, self._error = (fact(self.cells.key("learner"), name) for name in ("alpha", "error"))
+
+    def section(self) -> Section:
+        cells, context = self.cells, self._context
+        trees = TreeTables(cells, self._node_figures())
+        sets = [cells.rows, *(rows.limited(context.plan.rows) for rows in context.sets[1:])]
+        blocks = [
+            *trees.candidates("Step 1. "),
+            *trees.tree("Step 2. "),
+            *(route_table(cells, rows) for rows in sets),
+            self._learner(),
+            self._weights(),
+            self._normalizer(),
+            *map(self._vote, sets),
+            self._fit(sets),
+        ]
+        kept = join(cells.node("rule", 1), ": error ", self._error, ", α = ", self._alpha)
+        headline = cases(
+            [(cells.outcome.eq(""), "This round does not run."), (cells.is_kept, kept)], "No learner is kept."
+        )
+        return Section(f"round-{cells.number}", f"Round {cells.number}", blocks, headline, cells.number)
+
+    def _node_figures(self) -> NodeFigures:
+        cells, context, step = self.cells, self._context, self._step
+        y, weight, classes = cells.row("y").span(), cells.row("weight").span(), len(context.labels)
+        weights = [cells.node(f"weight_{code}") for code in range(classes)]
+        values: dict[str, list[object]] = {}
+        if step:
+            tree, votes = step.round.tree, step.round.votes
+            found = class_weights(tree, step.leaves, context.data.train.y, step.weights, classes)
+            values = {f"weight_{code}": cells.by_node(tree.gather(found[code])) for code in range(classes)}
+            values["vote"] = cells.by_node(context.label_values(votes), leaves_only=True)
+            values["error"] = cells.by_node(
+                (found * (np.arange(classes)[:, None] != votes)).sum(axis=0), leaves_only=True
+            )
+            if context.book_tables:
+                values["share"] = cells.by_node(self._run.leaf_shares(tree, step.leaves))
+
+        def vote(node: int) -> Expr:
+            if node == 1 or not self._criterion.votes_in_pairs:
+                return majority_formula(weights, context.classes)
+            side = cells.candidate(1, "left_prediction" if node == 2 else "right_prediction")
+            return Pick(side.span(), cells.node("winner", 1))
+
+        def share(node: int) -> Expr:
+            rows = cells.node("rows")
+            return guard(rows > 0, total(None, *cells.in_node(node), y.eq(context.classes[1])) / rows, 0)
+
+        columns = []
+        for code in reading_order(classes):
+            formulas = {n: total(weight, *cells.in_node(n), y.eq(context.classes[code])) for n in cells.node_slots}
+            name, key = context.class_names[code], f"weight_{code}"
+            columns.append(
+                Column(key, name, values.get(key), formulas, group="Weight of class", symbol=f"weight of {name}")
+            )
+        if context.book_tables:
+            heading = f"Share of {context.target_name} = {context.class_names[1]}"
+            columns.append(Column("share", heading, values.get("share"), per_node(cells, share), symbol="share"))
+        errors = per_node(cells, lambda node: total(weight, *cells.in_node(node), y.ne(cells.node("vote"))))
+        columns += [
+            Column(
+                "vote",
+                "Predicts",
+                values.get("vote"),
+                per_node(cells, vote),
+                Kind.LABEL,
+                symbol="the leaf's class",
+                guard=is_leaf(cells),
+            ),
+            Column("error", "Error", values.get("error"), errors, symbol="the leaf's error", guard=is_leaf(cells)),
+            Column("unsplit", "Score if left whole", None, self._criterion.unsplit_formula(weights), working=True),
+        ]
+        votes_by = "the class that its candidate gave it" if self._criterion.votes_in_pairs else "its heaviest class"
+        return NodeFigures(
+            target=y,
+            weight=weight,
+            columns=columns,
+            is_mixed=added(guard(of_class > 0, 1, 0) for of_class in weights) > 1,
+            tolerance=self._criterion.tolerance_formula(weights, cells.node("rows")),
+            method=lift(f"A leaf predicts {votes_by};  its error = Σ w over the rows it gets wrong"),
+            worked=(),
+        )
+
+    def _learner(self) -> Table:
+        cells, run, step, error = self.cells, self._run, self._step, self._error
+        classes, number = len(run.data.classes), cells.number
+        rejections: list[tuple[Expr, StopReason]] = [
+            (cells.node("count", 1).eq(0), "no_split"),
+            (error >= 1 - lift(1) / classes - TOLERANCE, "chance"),
+            (call("AND", error > 0, error < LEAST_ERROR), "underflow"),
+        ]
+        earlier = fact(table_key(number - 1, "learner"), "alpha_sum")
+        perfect = lift(1) if self._convention.samme or number == 1 else 1 + earlier
+        alpha = guard(error > 0, self._convention.alpha_formula(error, classes, RATE, BASE), perfect)
+        heading = (
+            ("alpha" if number == 1 else "weightage of learner") if self._context.book_tables else "Learner's weight, α"
+        )
+        alphas = [record.alpha for record in run.kept[:number]]
+        columns = [
+            Column(
+                "error",
+                "Overall error",
+                step and [step.round.error],
+                call("SUM", cells.node("error").span()),
+                symbol="error",
+            ),
+            Column(
+                "outcome",
+                "Outcome",
+                [KEPT if self._kept else run.stop_reason],
+                cases(rejections, KEPT),
+                Kind.TEXT,
+                working=True,
+            ),
+            Column(
+                "alpha",
+                heading,
+                self._kept and alphas[-1:],
+                alpha,
+                Kind.LOGARITHM,
+                symbol=f"α{subscript(number)}",
+                guard=cells.is_kept,
+            ),
+            Column(
+                "alpha_sum",
+                "Σα so far",
+                self._kept and [sum(alphas)],
+                self._alpha if number == 1 else earlier + self._alpha,
+                symbol="Σα",
+                working=True,
+                guard=cells.is_kept,
+            ),
+        ]
+        why = stop_explanations(run)
+        usual = join(
+            "The learner misses ", error, " of the weight, which earns it a say of ", self._alpha, " in the vote."
+        )
+        endings = [(cells.outcome.eq(reason), why[reason]) for _, reason in rejections]
+        return facts(
+            cells.key("learner"),
+            "Step 3. The learner's weight",
+            columns,
+            step is not None,
+            guard=cells.runs,
+            sentence=cases([(cells.outcome.eq(""), ""), *endings, (error.eq(0), why["perfect"])], usual),
+            method=alpha_text(run),
+            worked=[("error", 1), ("alpha", 1)],
+            topic="summary",
+        )
+
+    def _prediction(self, rows: RowSet, table: str) -> Expr:
+        cells = self.cells
+        if not self._context.shape.is_stump:
+            return leaf_lookup(cells, "vote", cells.route(rows, cells.stages))
+        left = goes_left(cells, lambda index: rows.feature(table, index), lambda column: cells.node(column, 1))
+        return when(left, cells.node("vote", 2), cells.node("vote", 3))
+
+    def _as_sign(self, label: Expr) -> Expr:
+        return when(label.eq(self._context.classes[1]), 1, -1)
+
+    def _weights(self) -> Table:
+        cells, context, step, kept = self.cells, self._context, self._step, self._kept
+        rows, own = cells.rows, cells.row
+        layout = (_BOOK_FIRST_ROUND if cells.first else _BOOK_LATER_ROUNDS) if context.book_tables else None
+        shows_signs = self._binary and (layout is None or "yhat" in layout)
+        weight: Expr = Ref(table_key(cells.number - 1, "rows"), "normalized")
+        if cells.first:
+            weight = (1 if rows.weight is None else rows.cell("weight")) / rows.mass
+        missed = own("prediction").ne(own("y"))
+        signs = (own("yhat"), own("sign")) if shows_signs else None
+        update = self._convention.update_formula(own("weight"), missed, self._alpha, signs)
+        after = [
+            Column(
+                "prediction",
+                "Prediction",
+                kept and context.label_values(kept.predictions[rows.index]),
+                self._prediction(rows, cells.key("rows")),
+                Kind.LABEL,
+                symbol="prediction",
+            ),
+            Column("accurate", "Accurate?", None, when(missed, "No", "Yes"), Kind.TEXT),
+            Column("yhat", "Prediction as ±1", None, self._as_sign(own("prediction")), Kind.COUNT, symbol="ŷ"),
+            Column("error", "Error", None, when(missed, own("weight"), 0), symbol="the row's error"),
+            Column(
+                "updated",
+                "Updated weight",
+                kept and kept.updated[rows.index],
+                guard(self._error > 0, update, own("weight")),
+                symbol="updated w",
+            ),
+            Column(
+                "normalized",
+                "Normalized weight",
+                kept and kept.normalized[rows.index],
+                own("updated") / fact(cells.key("normalizer"), "sum"),
+                symbol="normalized w",
+            ),
+        ]
+        columns = [
+            Column("sign", f"{context.target_name} as ±1", None, self._as_sign(own("y")), Kind.COUNT, symbol="y"),
+            Column("weight", "Weight", step and step.weights[rows.index], weight, symbol="w"),
+            *(replace(column, guard=cells.is_kept) for column in after),
+        ]
+        if layout:
+            columns = [replace(column, heading=layout[column.key]) for column in columns if column.key in layout]
+        else:
+            columns = [c for c in columns if c.key != "accurate" and (shows_signs or c.key not in ("sign", "yhat"))]
+        mark = replace(missed_column(missed), guard=cells.is_kept)
+
+        wrong = kept.predictions[rows.index] != rows.y if kept else np.zeros(1, dtype=bool)
+        examples = dict.fromkeys(rows.keys[position] for position in (int(wrong.argmax()), int(wrong.argmin())))
+        count = fact(cells.key("normalizer"), "missed")
+        raised = join(
+            count,
+            when(count.eq(1), " row is missed, and gains", " rows are missed, and gain"),
+            " weight for the next round.",
+        )
+        method = "updated w = w · exp(α) for a missed row, and w for the rest"
+        if not self._convention.samme:
+            method = "updated w = w · exp(−α · ŷ · y), with the prediction ŷ and the label y as ±1"
+        return rows.table(
+            cells.key("rows"),
+            "Step 4. The rows' new weights",
+            [*rows.copied_columns(), *columns, mark],
+            step is not None,
+            guard=cells.runs,
+            sentence=when(cells.is_kept, when(count > 0, raised, "No row is missed, so the weights stay."), ""),
+            method=lift(method + ";  normalized w = updated w / their sum"),
+            worked=[(column, key) for key in examples for column in ("updated", "normalized")],
+            topic="rows",
+        )
+
+    def _normalizer(self) -> Table:
+        cells, kept, key = self.cells, self._kept, self.cells.key("normalizer")
+        missed = total(None, cells.row("error").span() > 0)
+        count = kept and [np.count_nonzero((kept.predictions != self._run.data.train.y) & (kept.weights > 0))]
+        columns = [
+            Column(
+                "sum",
+                "Sum of updated weights",
+                kept and [kept.updated.sum()],
+                call("SUM", cells.row("updated").span()),
+                symbol="their sum",
+            ),
+            Column("missed", "Rows missed", count, missed, Kind.COUNT, working=True),
+        ]
+        if self._context.book_tables:
+            columns.append(Column("multiplier", "weight multiplier", None, 1 / fact(key, "sum")))
+        sentence = when(
+            cells.is_kept, join("Dividing by ", fact(key, "sum"), " makes the weights add up to 1 again."), ""
+        )
+        return facts(
+            key, "Normalizing", columns, kept is not None, guard=cells.is_kept, sentence=sentence, topic="rows"
+        )
+
+    def _vote(self, rows: RowSet) -> Table:
+        cells, context, kept = self.cells, self._context, self._kept
+        key = cells.key(f"vote.{rows.name}")
+        says, score = Ref(key, "says"), None
+        said = None
+        if kept:
+            said = context.label_values(kept.round.votes[kept.round.tree.leaves(rows.x)])
+            score = self._run.score(rows.x, cells.number)
+        prediction = cells.row("prediction") if rows.name == "train" else self._prediction(rows, key)
+        columns = [
+            *rows.copied_columns(),
+            Column("says", "This learner predicts", said, prediction, Kind.LABEL, symbol="prediction"),
+        ]
+        sums = {}
+        for code, name in enumerate(score_keys(context)):
+            step, before = Ref(key, f"step.{name}"), Ref(table_key(cells.number - 1, f"vote.{rows.name}"), name)
+            say = (
+                self._alpha * self._as_sign(says)
+                if self._binary
+                else when(says.eq(context.classes[code]), self._alpha, 0)
+            )
+            columns.append(
+                Column(
+                    step.column, "α · ŷ" if self._binary else "this round's vote", None, say, working=not self._binary
+                )
+            )
+            sums[name] = step if cells.first else before + step
+        columns += verdict_columns(context, rows, key, score, sums, f"score{subscript(cells.number)}")
+        if context.book_tables and rows.name == "train":
+            share = self._alpha * leaf_lookup(cells, "share", cells.route(rows, cells.stages))
+            columns.append(Column("share_step", "α · leaf share", None, share, working=True))
+        method = "score = Σ α · ŷ over the rounds so far;  a score above 0 predicts " + context.class_names[1]
+        if not self._binary:
+            method = "A class's vote = Σ α over the learners that predict it;  the largest wins"
+        sentence = (
+            "Every learner so far votes with its own α."
+            if rows.name == "train"
+            else "The same vote, on rows that no learner saw."
+        )
+        return rows.table(
+            key,
+            "Step 5. The running vote" if rows.name == "train" else "The vote on the held-out rows",
+            columns + self._predictions(rows).row_columns(),
+            kept is not None,
+            guard=cells.is_kept,
+            sentence=lift(sentence),
+            method=lift(method),
+            topic="vote",
+        )
+
+    def _predictions(self, rows: RowSet) -> Predictions:
+        key, classes = self.cells.key(f"vote.{rows.name}"), self._context.classes
+        sharpness = self._convention.sharpness_formula(fact(self.cells.key("learner"), "alpha_sum"), len(classes))
+        logits, y = [sharpness * Ref(key, name) for name in score_keys(self._context)], Ref(key, "y")
+        if self._binary:
+            return Predictions(rows, key, binary_log_loss(logits[0] * self._as_sign(y)))
+        own = cases([(y.eq(label), logit) for label, logit in zip(classes[:-1], logits, strict=False)], logits[-1])
+        return Predictions(rows, key, call("LN", added(call("EXP", logit) for logit in logits)) - own)
+
+    def _fit(self, sets: list[RowSet]) -> Table:
+        cells = self.cells
+        faint = total(None, cells.row("normalized").span() < LEAST_WEIGHT, *cells.rows.counted)
+        stops: list[tuple[Expr, StopReason]] = [(self._error.eq(0), "perfect"), (faint > 0, "underflow")]
+        metrics = self._kept.round.metrics if self._kept else None
+        predictions = [self._predictions(rows) for rows in sets]
+        return fit_table(self._context, cells.number, "The fit so far", metrics, predictions, cells.is_kept, stops)
