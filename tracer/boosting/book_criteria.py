@@ -17,8 +17,6 @@ from tracer.document.expr import Expr, added, guard, total, when
 class CountedGini(Gini):
     """Gini impurity times row count. It needs equal weights, under which it ranks as weighted Gini does."""
 
-    score_name = "impurity times rows"
-
     def working(self, left: Sums, right: Sums, totals: NodeTotals, node: Ints) -> dict[str, NDArray[Any]]:
         found = super().working(left, right, totals, node)
         return found | {"score": found["score"] * totals.details["rows"][node]}

@@ -69,16 +69,21 @@ def work_out(display: Display, cell: Cell) -> Worked | None:
 
 
 def worked_lines(display: Display, table: Table) -> list[str]:
-    cells = [Cell(table.key, column, key) for column, key in table.worked if key in table.position]
-    return [_row_name(display, table, cell.key) + str(worked) for cell in cells if (worked := work_out(display, cell))]
+    """The first line of each row says which row it is."""
+    lines, named = [], set()
+    for column, key in table.worked:
+        if key in table.position and (worked := work_out(display, Cell(table.key, column, key))):
+            lines.append(("" if key in named else _row_name(display, table, key)) + str(worked))
+            named.add(key)
+    return lines
 
 
 def _row_name(display: Display, table: Table, key: int) -> str:
     if table.upright:
         return ""
     first = table.shown[0]
-    opening = {Kind.TEXT: "", Kind.COUNT: f"{first.heading} "}.get(first.kind, f"{first.heading} = ")
-    return f"{opening}{display.text(Cell(table.key, first.key, key))}: "
+    opening = {Kind.TEXT: "", Kind.COUNT: f"{first.heading.lower()} "}.get(first.kind, f"{first.heading} = ")
+    return f"For {opening}{display.text(Cell(table.key, first.key, key))}: "
 
 
 class _Printer:

@@ -12,7 +12,7 @@ from tracer.document.figures import Figure
 from tracer.document.model import Paragraph, Section, Table
 from tracer.render import palette
 from tracer.render.cell_notes import cell_notes
-from tracer.render.printed import Printed, all_tables, printed
+from tracer.render.printed import Printed, all_tables, heading_lines, printed
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def _templates() -> Environment:
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    templates.globals["palette"] = palette
+    templates.globals.update(palette=palette, heading_lines=heading_lines)
     return templates
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tracer.document.display import Display
 from tracer.render.latex_text import OTHER_SCRIPTS, escape
 from tracer.render.palette import BOLD_MARKS
-from tracer.render.printed import Printed, all_tables, contents
+from tracer.render.printed import Printed, all_tables, contents, heading_lines
 
 _ROWS_A_PAGE = 32
 _MOST_COLUMNS = 18  # past this a table would be shrunk beyond reading, so it is set in parts
@@ -103,13 +103,11 @@ def _headings(table: Printed) -> Iterator[str]:
 
 
 def _heading(text: str, flush_left: bool) -> str:
-    """A long heading takes two lines, so that it does not widen its column."""
-    spaces = [index for index, sign in enumerate(text) if sign == " "]
-    if len(text) <= 11 or not spaces:
+    lines = heading_lines(text)
+    if len(lines) == 1:
         return _cell(text)
-    cut = min(spaces, key=lambda index: abs(2 * index - len(text)))
-    lines = rf"{escape(text[:cut])}\\{escape(text[cut + 1 :])}"
-    return rf"\begin{{tabular}}[b]{{@{{}}{'rl'[flush_left]}@{{}}}}{lines}\end{{tabular}}"
+    stacked = r"\\".join(map(escape, lines))
+    return rf"\begin{{tabular}}[b]{{@{{}}{'rl'[flush_left]}@{{}}}}{stacked}\end{{tabular}}"
 
 
 def _cell(text: str) -> str:

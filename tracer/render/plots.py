@@ -16,7 +16,7 @@ _MARKERS, _DASHES = "osD^vP<", ("-", "--", "-.", ":")
 _QUIET, _ALERT = "#98A2AE", "#B3400A"
 _POINT_AREA = 30
 _MOST_TICKS = 25
-_INCHES_A_LETTER, _INCHES_A_LINE, _BOX_LETTERS = 0.085, 0.2, 22
+_INCHES_A_LETTER, _INCHES_A_LINE, _BOX_LETTERS = 0.09, 0.2, 22
 
 
 def size_of(figure: Figure) -> tuple[float, float]:
@@ -123,7 +123,7 @@ def _level_height(branch: Branch) -> float:
 
 
 def _tree_width(branch: Branch) -> float:
-    own = 0.4 + _INCHES_A_LETTER * max(map(len, _wrapped(branch.text, _BOX_LETTERS).split("\n")))
+    own = 0.4 + _INCHES_A_LETTER * max(12, *map(len, _wrapped(branch.text, _BOX_LETTERS).split("\n")))
     return max(own, sum(map(_tree_width, branch.children)))
 
 
@@ -135,10 +135,10 @@ def _draw_branch(axes: Any, branch: Branch, left: float, depth: int) -> None:
         axes.plot([middle, below], [-depth, -depth - 1], color=MUTED, linewidth=1.1, zorder=1)
         backing = {"facecolor": "white", "edgecolor": "none", "pad": 1.5}
         axes.text(
-            (middle + below) / 2, -depth - 0.5, answer, ha="center", va="center", color=MUTED, size=9, bbox=backing
+            (middle + below) / 2, -depth - 0.5, answer, ha="center", va="center", color=MUTED, size=10, bbox=backing
         )
         _draw_branch(axes, child, left, depth + 1)
         left += _tree_width(child)
     fill, edge = (MARK_FILLS["chosen"], ACCENT) if branch.children else (BAND, RULE)
     box = {"boxstyle": "round,pad=0.45", "facecolor": fill, "edgecolor": edge}
-    axes.text(middle, -depth, _wrapped(branch.text, _BOX_LETTERS), ha="center", va="center", size=10, bbox=box)
+    axes.text(middle, -depth, _wrapped(branch.text, _BOX_LETTERS), ha="center", va="center", bbox=box)

@@ -7,6 +7,7 @@ from tracer.document.arithmetic import worked_lines
 from tracer.document.display import Display
 from tracer.document.model import Column, Kind, Paragraph, Section, Table, column_groups
 
+_LONGEST_ON_ONE_LINE = 9
 _UPRIGHT = (Column("", "Quantity", kind=Kind.TEXT), Column("", "Value"))
 
 
@@ -65,3 +66,12 @@ def contents(display: Display, section: Section) -> Iterator[Printed | Paragraph
 def all_tables(display: Display) -> list[Printed]:
     sections = display.document.sections
     return [block for section in sections for block in contents(display, section) if isinstance(block, Printed)]
+
+
+def heading_lines(text: str) -> list[str]:
+    """A long heading takes two lines, so that it does not widen its column."""
+    spaces = [index for index, sign in enumerate(text) if sign == " "]
+    if len(text) <= _LONGEST_ON_ONE_LINE or not spaces:
+        return [text]
+    cut = min(spaces, key=lambda index: abs(2 * index + 1 - len(text)))
+    return [text[:cut], text[cut + 1 :]]

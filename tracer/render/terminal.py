@@ -8,7 +8,7 @@ from rich.cells import cell_len, chop_cells
 
 from tracer.document.display import Display
 from tracer.render.palette import BOLD_MARKS
-from tracer.render.printed import Printed, contents
+from tracer.render.printed import Printed, contents, heading_lines
 
 _GAP = "  "
 _BOLD, _YELLOW = 1, 33  # ANSI codes
@@ -85,12 +85,11 @@ def _group_lines(table: Printed, widths: list[int]) -> Iterator[str]:
 
 
 def _widths(table: Printed, width: int) -> list[int]:
-    """A heading wraps between words, to about two lines. A cell wraps only if it would take half the line."""
+    """A cell wraps only if it would take half the line."""
     widths = []
     for column, texts in zip(table.columns, zip(*table.rows, strict=True), strict=True):
-        words = [*column.heading.split(), *column.group.split()[:1] * (table.groups.count((column.group, 1)) > 0)]
-        halves = textwrap.wrap(column.heading, len(column.heading) * 2 // 3 + 1, break_long_words=False)
-        widths.append(min(max(1, *map(cell_len, [*words, *halves, *texts])), width // 2 - 1))
+        own_group = column.group.split() if (column.group, 1) in table.groups else []
+        widths.append(min(max(1, *map(cell_len, [*own_group, *heading_lines(column.heading), *texts])), width // 2 - 1))
     return widths
 
 

@@ -111,7 +111,7 @@ class AdaRoundTables:
                 Column(key, name, values.get(key), formulas, group="Weight of class", symbol=f"weight of {name}")
             )
         if context.book_tables:
-            heading = f"Share of {context.target_name} = {context.class_names[1]}"
+            heading = f"Share of class {context.class_names[1]}"
             columns.append(Column("share", heading, values.get("share"), per_node(cells, share), symbol="share"))
         errors = per_node(cells, lambda node: total(weight, *cells.in_node(node), y.ne(cells.node("vote"))))
         columns += [

@@ -39,7 +39,7 @@ def build_document(run: AnyRun, story: Story, plan: Plan, figures: bool, focus: 
     if figures and run.metrics_by_round:
         overview = _with_figures(overview, {SUMMARY: pictures.curves_figure(context)})
         if model := pictures.model_figure(context, None):
-            final = _with_figures(final, {"final.train": replace(model, title=f"Finally: {model.title}")})
+            final = _with_figures(final, {"final.train": replace(model, title=f"The final ensemble: {model.title}")})
         if isinstance(run, AdaRun):
             history = final_tables.weight_history(run)
             final = _with_figures(final, {WEIGHTS: pictures.weights_figure(final_tables.sets[0], history)})

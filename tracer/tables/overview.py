@@ -52,7 +52,7 @@ def overview_section(context: Context, story: Story, weight_columns: dict[str, s
         idea = (
             f"AdaBoost lets simple {learners} vote, each fitted with more weight on the rows that the last one missed."
         )
-    about = f"{idea} Here it predicts {context.target_name} in {visible(data.source)}, and every step is shown."
+    about = f"{idea} Here it predicts {context.target_name} in {visible(data.source)}."
     blocks: list[Block] = [Paragraph(lift(about), "What this is"), _summary(context), _status(context)]
     blocks += _charts(context, weight_columns)
     detailed = [number for number in round_numbers(run) if number in context.plan.rounds]
@@ -67,7 +67,7 @@ def overview_section(context: Context, story: Story, weight_columns: dict[str, s
 
     count, reason = fact("status", "count"), fact("status", "reason")
     why = cases([(reason.eq(name), text) for name, text in stop_explanations(run).items()], "")
-    headline = join(count, when(count.eq(1), " round", " rounds"), " kept. Stop reason: ", reason, ". ", why)
+    headline = join(count, when(count.eq(1), " round", " rounds"), " kept. ", why, " (Stop reason: ", reason, ".)")
     return Section("overview", "Overview", blocks, when(INPUTS_OK, headline, CHECK) if context.live else headline)
 
 
@@ -100,7 +100,9 @@ def _summary(context: Context) -> Table:
             Column("alpha", "α", [record.alpha for record in run.kept], copies("learner", "alpha"), Kind.LOGARITHM),
         ]
     for name in shown_metrics(context):
-        group, heading = metric_heading(name)
+        group, heading = (
+            metric_heading(name) if len(shown_metrics(context)) > 1 else ("", " ".join(metric_heading(name)))
+        )
         columns.append(Column(name, heading, [own[name] for own in metrics.values()], copies("fit", name), group=group))
     sentence = "The model after each round." + " Round 0 is the initial model." * isinstance(run, GbmRun)
     if run.data.held_out:

@@ -48,7 +48,7 @@ def main_metric(run: AnyRun) -> str:
 def stop_explanations(run: AnyRun) -> dict[StopReason, str]:
     settings = run.settings
     shared: dict[StopReason, str] = {
-        "rounds": "All the rounds that were asked for have run.",
+        "rounds": "That is as many as were asked for.",
         "no_split": "There is no candidate split: every feature is constant"
         + (f", or no cut leaves {settings.shape.min_leaf:,} rows a side." if settings.shape.min_leaf > 1 else "."),
     }

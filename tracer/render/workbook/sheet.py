@@ -13,7 +13,8 @@ from tracer.document.numbers import plain
 from tracer.render.workbook.charts import native_chart
 from tracer.render.workbook.formulas import Formula
 from tracer.render.workbook.layout import CHART_ROWS, FROZEN_ROWS, LABEL_COLUMNS, Charts, Grid, Layout, Sheet, Text
-from tracer.render.workbook.styles import LINE_HEIGHT, Styles, alignment, heading_lines, number_format, text_height
+from tracer.render.workbook.printing import set_up_printing
+from tracer.render.workbook.styles import LINE_HEIGHT, Styles, alignment, lines_needed, number_format, text_height
 from tracer.render.workbook.worksheet import ExactWorksheet
 
 # Widths are in digits.
@@ -26,6 +27,7 @@ class SheetWriter:
         self._book, self._styles, self._layout, self._display, self._sheet = book, styles, layout, display, sheet
         self._live = display.document.live
         self._page: ExactWorksheet = book.get_worksheet_by_name(sheet.name)
+        self._heights: dict[int, float] = {}  # 0 for a folded row
         self._widths = self._column_widths()
         self._text_columns = max(
             n for n in range(1, len(self._widths) + 1) if sum(self._widths[:n]) <= _MOST_TEXT_WIDTH
@@ -46,10 +48,9 @@ class SheetWriter:
         page.hide_gridlines(2)
         page.freeze_panes(FROZEN_ROWS, 0)
         page.ignore_errors({"number_stored_as_text": "A1:XFD1048576", "formula_range": "A1:XFD1048576"})
-        page.set_landscape()
-        page.set_margins(0.5, 0.5, 0.5, 0.7)
-        page.fit_to_pages(1, 0)
-        page.set_footer("&L&A&RPage &P of &N")
+        for row, height in self._heights.items():
+            page.set_row(row, height or None, None, {} if height else {"level": 1, "hidden": True})
+        set_up_printing(page, self._sheet, 0.75 * _pixels(self._widths), self._heights)
 
     def _column_widths(self) -> list[float]:
         needs: dict[int, float] = {}
@@ -88,7 +89,7 @@ class SheetWriter:
         text = self._display.sentence(item.text)
         formula = self._formula(item.text).at(0) if self._live and not isinstance(item.text, Const) else ""
         self._merged(item.row, 0, self._text_columns - 1, text, self._styles.get(item.style), formula)
-        self._page.set_row(item.row, text_height(text, item.style, self._text_width, may_grow=bool(formula)))
+        self._heights[item.row] = text_height(text, item.style, self._text_width, may_grow=bool(formula))
 
     def _grid(self, grid: Grid) -> None:
         if not grid.table.upright:
@@ -106,7 +107,7 @@ class SheetWriter:
                 self._define(column.name, xl_rowcol_to_cell(row, at, row_abs=True, col_abs=True))
         if grid.numbered:
             for row, key in enumerate(grid.keys, grid.first_row):
-                self._page.put(row, 0, key, self._styles.get("label", align="right"))
+                self._page.put(row, 0, key, self._styles.get("label", align="right", indent=0))
         elif grid.table.name:
             self._define(grid.table.name, xl_range_abs(grid.top, 0, grid.end - 1, len(grid.columns) - 1))
         if grid.folds:
@@ -120,17 +121,17 @@ class SheetWriter:
         row, first = grid.first_row - 1, 0
         for index, column in enumerate(columns):
             self._page.put(row, index, column.heading, self._styles.get("column", **alignment(column.kind)))
-        lines = max(heading_lines(column.heading, width) for column, width in zip(columns, self._widths, strict=False))
-        self._page.set_row(row, lines * LINE_HEIGHT + 4)
+        lines = max(lines_needed(column.heading, width) for column, width in zip(columns, self._widths, strict=False))
+        self._heights[row] = lines * LINE_HEIGHT + 4
         if grid.heading_rows == 2:
             lines = 1
             for group, count in column_groups(columns):
                 self._merged(
                     grid.top, first, first + count - 1, group, self._styles.get("group" if group else "column")
                 )
-                lines = max(lines, heading_lines(group, sum(self._widths[first : first + count])))
+                lines = max(lines, lines_needed(group, sum(self._widths[first : first + count])))
                 first += count
-            self._page.set_row(grid.top, lines * LINE_HEIGHT + 2)
+            self._heights[grid.top] = lines * LINE_HEIGHT + 2
 
     def _label(self, row: int, column: Column) -> None:
         self._merged(row, 0, LABEL_COLUMNS - 1, column.heading, self._styles.get("label"))
@@ -180,18 +181,20 @@ class SheetWriter:
             self._page.conditional_format(grid.first_row, 0, grid.end - 1, len(grid.columns) - 1, rule)
 
     def _fold(self, grid: Grid) -> None:
-        for rows in grid.folds:
-            for row in rows:
-                self._page.set_row(row, None, None, {"level": 1, "hidden": True})
+        self._heights |= {row: 0 for rows in grid.folds for row in rows}
         if not grid.numbered:
             in_use = "+".join(f'SUMPRODUCT(($A${rows.start + 1}:$A${rows.stop}<>"")*1)' for rows in grid.folds)
             style = self._styles.get("aside", bold=True)
             self._merged(grid.end, 0, self._text_columns - 1, "", style, f'IF({in_use}>0,"{_FOLDED}","")')
 
     def _charts(self, item: Charts) -> None:
-        pixels = sum(int(7 * width + 5) for width in self._widths[: self._text_columns]) // len(item.charts)
+        pixels = _pixels(self._widths[: self._text_columns]) // len(item.charts)
         for index, chart in enumerate(item.charts):
             made = native_chart(
                 self._book, self._display.document, self._layout, chart, (pixels - 8, 20 * CHART_ROWS - 4)
             )
             self._page.insert_chart(item.row, 0, made, {"x_offset": index * pixels, "description": chart.title})
+
+
+def _pixels(widths: list[float]) -> int:
+    return sum(int(7 * width + 5) for width in widths)

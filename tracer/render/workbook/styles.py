@@ -47,7 +47,7 @@ class Styles:
 
 
 def alignment(kind: Kind) -> dict[str, object]:
-    return {"align": "left" if kind in (Kind.TEXT, Kind.MARK) else "right", "indent": 1}
+    return {"align": "left", "indent": 1} if kind in (Kind.TEXT, Kind.MARK) else {"align": "right"}
 
 
 def number_format(kind: Kind, precision: Precision) -> str:
@@ -63,10 +63,10 @@ def number_format(kind: Kind, precision: Precision) -> str:
 def text_height(text: str, style: str, width: float, may_grow: bool) -> float:
     """A merged cell does not fit itself to its text. `width` is in digits, which are wider than the average letter."""
     size = _STYLES[style].get("font_size", 11)
-    length = len(text) + 30 * may_grow
-    lines = math.ceil(length / (width * 1.08 * 11 / size)) if _STYLES[style].get("text_wrap") else 1
+    length = len(text) + 20 * may_grow
+    lines = math.ceil(length / (width * 1.12 * 11 / size)) if _STYLES[style].get("text_wrap") else 1
     return float(max(lines, 1) * LINE_HEIGHT * size / 11 + 4)
 
 
-def heading_lines(heading: str, width: float) -> int:
-    return len(textwrap.wrap(heading, max(int(width) - 2, 1))) or 1
+def lines_needed(heading: str, width: float) -> int:
+    return len(textwrap.wrap(heading, max(int(width) - 1, 1))) or 1

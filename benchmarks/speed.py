@@ -1,0 +1,171 @@
+"""Times boost-tracer and its peers in turn, on one thread, and prints median ratios and peak memory. POSIX only."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import tracemalloc
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+os.environ.update(ONE_THREAD)  # before numpy loads
+
+import numpy as np  # noqa: E402
+import pandas as pd  # noqa: E402
+from sklearn.ensemble import AdaBoostClassifier, GradientBoostingClassifier, GradientBoostingRegressor  # noqa: E402
+from sklearn.metrics import roc_auc_score  # noqa: E402
+from sklearn.model_selection import train_test_split  # noqa: E402
+from xgboost import XGBRegressor  # noqa: E402
+
+import tracer  # noqa: E402
+
+TARGET = "SeriousDlqin2yrs"
+TREES = {"target": TARGET, "loss": "squared", "rounds": 20, "depth": 4, "min_leaf": 10, "learning_rate": 0.1}
+PLAIN_FIT = f"""
+import sys, pandas
+from sklearn.ensemble import GradientBoostingRegressor
+x = pandas.read_csv(sys.argv[1])
+y = x.pop("{TARGET}")
+GradientBoostingRegressor(n_estimators=20, max_depth=4, min_samples_leaf=10).fit(x, y)
+"""
+# A child's peak memory starts at its parent's size, so a small process starts the one that is measured.
+PEAK_OF = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+"""
+
+
+def made_up(rows):
+    """Shaped like the credit data: two columns nearly all distinct, one with about 13,000 values, seven with few."""
+    random = np.random.default_rng(0)
+    table = {"use": random.lognormal(-1, 1, rows), "debt": random.lognormal(0, 1, rows)}
+    table["income"] = random.integers(0, 13_000, rows)
+    table |= {f"count{i}": random.poisson(mean, rows) for i, mean in enumerate((50, 8, 1, 1, 0.4, 0.3, 0.2))}
+    risk = -4 + np.minimum(table["use"], 2) + 0.8 * table["count5"] + table["count6"] - table["income"] / 2e4
+    return pd.DataFrame({TARGET: (random.random(rows) < 1 / (1 + np.exp(-risk))).astype(int), **table})
+
+
+def in_turn(jobs, repeats):
+    """Each job's times, and its last result."""
+    times, results = [[] for _ in jobs], [None] * len(jobs)
+    for _ in range(repeats):
+        for index, job in enumerate(jobs):
+            started = time.perf_counter()
+            results[index] = job()
+            times[index].append(time.perf_counter() - started)
+    return times, results
+
+
+def ratio(over, under):
+    return median(a / b for a, b in zip(over, under, strict=True))
+
+
+def allocated(job):
+    tracemalloc.start()
+    job()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+def report(name, ours, theirs, remark):
+    times = f"{median(ours):.2f} s against {median(theirs):.2f} s"
+    print(f"{name}: {ratio(theirs, ours):.2f}x as fast ({times}); {remark}", flush=True)
+
+
+def agreement(name, ours, theirs, tolerance):
+    gap = float(np.abs(np.asarray(ours) - theirs).max())
+    if not gap <= tolerance:
+        sys.exit(f"The results disagree: {name} by {gap:.2g}.")
+    return f"{name} within {gap:.1g}"
+
+
+def stumps(table, held_out, repeats):
+    x, y = table.drop(columns=TARGET), table[TARGET]
+    ours = partial(tracer.adaboost, table, target=TARGET, convention="sklearn", rounds=50)
+    times, (trace, model) = in_turn([ours, lambda: AdaBoostClassifier(random_state=0).fit(x, y)], repeats)
+    agreed = agreement("errors", trace.summary().error, model.estimator_errors_, 1e-9)
+    report("50 stumps, against AdaBoostClassifier", *times, f"{agreed}; {allocated(ours):.0f} MB allocated")
+
+
+def trees(table, held_out, repeats):
+    x, y = table.drop(columns=TARGET), table[TARGET]
+    shared = {"n_estimators": 20, "max_depth": 4, "learning_rate": 0.1}
+    peers = {
+        "GradientBoostingRegressor": GradientBoostingRegressor(**shared, min_samples_leaf=10, random_state=0),
+        "XGBoost exact": XGBRegressor(**shared, min_child_weight=10, reg_lambda=0, tree_method="exact", n_jobs=1),
+    }
+    ours = partial(tracer.gbm, table, **TREES)
+    times, (trace, *models) = in_turn([ours, *(partial(peer.fit, x, y) for peer in peers.values())], repeats)
+    for name, theirs, model in zip(peers, times[1:], models, strict=True):
+        agreed = agreement("MSE", trace.summary().train_mse.iloc[-1], np.mean((y - model.predict(x)) ** 2), 1e-6)
+        report(f"20 trees, against {name}", times[0], theirs, f"{agreed}; {allocated(ours):.0f} MB allocated")
+
+
+def deep(table, held_out, repeats):
+    x, y = table.drop(columns=TARGET), table[TARGET]
+    shared = {"learning_rate": 0.05, "max_features": 2, "subsample": 0.7}
+    ours = partial(tracer.gbm, table, target=TARGET, loss="log", rounds=100, depth=13, min_leaf=10, **shared)
+    peer = GradientBoostingClassifier(n_estimators=100, max_depth=13, min_samples_leaf=10, random_state=0, **shared)
+    times, results = in_turn([ours, partial(peer.fit, x, y)], repeats)
+    aucs = [roc_auc_score(held_out[TARGET], model.predict_proba(held_out[x.columns])[:, 1]) for model in results]
+    agreed = agreement("held-out AUC", *aucs, 5e-3)  # the draws differ
+    report(
+        "100 deep trees, against GradientBoostingClassifier", *times, f"{agreed}; {allocated(ours):.0f} MB allocated"
+    )
+
+
+def command(folder, *words):
+    return partial(subprocess.run, [sys.executable, *words], cwd=folder, check=True, capture_output=True, text=True)
+
+
+def whole_process(table, held_out, repeats):
+    with tempfile.TemporaryDirectory() as folder:
+        table.to_csv(Path(folder, "data.csv"), index=False)
+        options = [f"--{name.replace('_', '-')}={value}" for name, value in TREES.items()]
+        words = ["-m", "tracer", "gbm", "data.csv", *options, "-o", "a.xlsx", "-o", "a.html"]
+        times, _ = in_turn([command(folder, *words), command(folder, "-c", PLAIN_FIT, "data.csv")], repeats)
+        peak = int(command(folder, "-c", PEAK_OF, sys.executable, *words)().stdout) / 1e6
+        sizes = ", ".join(f"{name} {Path(folder, name).stat().st_size / 1e6:.2f} MB" for name in ("a.xlsx", "a.html"))
+        report("CSV to workbook and page, against a plain fit", *times, f"peak {peak:.0f} MB; {sizes}")
+
+        jobs = [command(folder, "-m", "tracer", "adaboost"), command(folder, "-c", "import pandas, openpyxl")]
+        (ours, theirs), _ = in_turn(jobs, 3 * repeats)
+        print(f"tracer adaboost: {ratio(ours, theirs):.2f}x the time of importing pandas and openpyxl", flush=True)
+
+
+def scaling(table, held_out, repeats):
+    pairs = {
+        "rows (to 1,050,000, made up)": [partial(tracer.gbm, made_up(rows), **TREES) for rows in (105_000, 1_050_000)],
+        "rounds (to 200)": [partial(tracer.gbm, table, **TREES | {"rounds": rounds}) for rounds in (20, 200)],
+    }
+    for name, jobs in pairs.items():
+        (small, large), _ = in_turn(jobs, repeats)
+        less, more = map(allocated, jobs)
+        print(f"Ten times the {name}: {ratio(large, small):.1f}x the time, {more / less:.1f}x the memory", flush=True)
+
+
+JOBS = {job.__name__: job for job in (stumps, trees, deep, whole_process, scaling)}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("credit", nargs="?", help="the credit file; without it, data of the same shape is made up")
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--only", choices=JOBS, action="append")
+    options = parser.parse_args()
+    whole = pd.read_csv(options.credit, index_col=0) if options.credit else made_up(150_000)
+    table, held_out = train_test_split(whole, test_size=0.3, random_state=42)
+    table, held_out = table.fillna(table.median()), held_out.fillna(table.median())
+    print(f"{len(table):,} training rows; medians of {options.repeats} turns")
+    for name in options.only or JOBS:
+        JOBS[name](table, held_out, options.repeats)
+
+
+if __name__ == "__main__":
+    main()
