@@ -9,8 +9,8 @@ import numpy as np
 from tracer.boosting.class_criteria import TOLERANCE, ClassCriterion, majority
 from tracer.boosting.conventions import Convention
 from tracer.boosting.criterion import Sums
-from tracer.boosting.cuts import Level
 from tracer.boosting.grow import Grower
+from tracer.boosting.level import Level, sums_by
 from tracer.boosting.metrics import Scorer
 from tracer.boosting.run import (
     Metrics,
@@ -114,8 +114,8 @@ def _reason_to_stop(error: float, weights: Floats, counted: Bools | None, impati
 
 def class_weights(tree: Tree, leaves: Ints, y: Ints, weights: Floats, classes: int) -> Floats:
     """(classes, nodes), filled in at the leaves."""
-    cells = np.bincount(y * len(tree) + leaves, weights, minlength=classes * len(tree))
-    return cells.reshape(classes, len(tree)).astype(float)
+    cells = sums_by(y * len(tree) + leaves, weights, classes * len(tree))
+    return cells.reshape(classes, len(tree))
 
 
 def _leaf_votes(criterion: ClassCriterion, tree: Tree, leaves: Ints, y: Ints, weights: Floats) -> Ints:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tracer.boosting.class_criteria import TOLERANCE, ClassCriterion, Gini, error_formula, opposite_formula
 from tracer.boosting.criterion import SIDES, NodeTotals, Sums, Terms, Working
-from tracer.boosting.cuts import Level
+from tracer.boosting.level import Level
 from tracer.data.dataset import Floats, Ints
 from tracer.document.expr import Expr, added, guard, total, when
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from numpy.typing import NDArray
 
-from tracer.boosting.cuts import Level
+from tracer.boosting.level import Level
 from tracer.data.dataset import Bools, Floats, Ints
 from tracer.document.expr import Expr, Ref, Span
 

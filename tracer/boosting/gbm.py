@@ -7,8 +7,8 @@ from typing import Literal, final
 
 import numpy as np
 
-from tracer.boosting.cuts import Level
 from tracer.boosting.grow import Grower, lone_root
+from tracer.boosting.level import Level
 from tracer.boosting.losses import LOSSES, Loss, medians
 from tracer.boosting.metrics import Scorer
 from tracer.boosting.run import (

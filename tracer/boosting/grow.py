@@ -6,11 +6,15 @@ from functools import partial
 
 import numpy as np
 
-from tracer.boosting.cuts import CutRule, Cuts, Level, SortedFeature, find_cuts
+from tracer.boosting.coded import CodedFeature, bundle_up
+from tracer.boosting.cuts import CutRule, Cuts, find_cuts
+from tracer.boosting.level import Level
 from tracer.boosting.sampling import Draws
 from tracer.boosting.search import Goal, Search, SplitRule
 from tracer.boosting.tree import Tree
 from tracer.data.dataset import Bools, Dataset, Floats, Ints
+
+_SPARE_BYTES = 30_000_000
 
 
 @dataclass(frozen=True)
@@ -39,10 +43,13 @@ class Stage:
 
 class Grower:
     def __init__(self, data: Dataset, shape: TreeShape) -> None:
+        # Freeing one large, untouched block makes glibc keep freed memory, and not fault it in again at every step.
+        np.empty(_SPARE_BYTES, dtype=np.uint8)
         self.shape = shape
         self._x = data.train.x
         self._categorical = np.array([bool(feature.categories) for feature in data.features])
-        self._features = [SortedFeature(*pair) for pair in zip(self._x, self._categorical, strict=True)]
+        self._features = [CodedFeature(*pair) for pair in zip(self._x, self._categorical, strict=True)]
+        bundle_up(self._features)
         self._cut_rule = CutRule(shape.min_leaf, shape.observed, shape.empty_right)
         self._split_rule = SplitRule(shape.observed, shape.last_tie_wins)
         weight = data.train.weight

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracer.boosting.criterion import Criterion, Sums
-from tracer.boosting.cuts import Cuts, Level, thresholds
+from tracer.boosting.cuts import Cuts, thresholds
+from tracer.boosting.level import Channel, Level, paired, unpaired
 from tracer.data.dataset import Bools, Floats, Ints
 
 
@@ -43,12 +44,13 @@ class Search:
         """`drawn` is (nodes, features): which features each node may use."""
         self._criterion, self._rule = goal.criterion, rule
         self.totals = goal.criterion.totals(goal.target, goal.weight, level)
+        channels = paired(self.totals.channels)
         self._scored: dict[int, tuple[Cuts, Floats]] = {}
         lowest = np.full(drawn.shape, np.inf)
         self.candidate_count = np.zeros(level.count, dtype=np.intp)
         for feature, wanted in enumerate((drawn & self.totals.mixed[:, None]).T):
             if wanted.any() and (cuts := cuts_of(feature, wanted)).per_node.any():
-                cost = goal.criterion.cost(*_sides(cuts, list(self.totals.channels)))
+                cost = goal.criterion.cost(*_sides(cuts, channels))
                 has_cuts = cuts.per_node > 0
                 lowest[has_cuts, feature] = np.minimum.reduceat(cost, _starts(cuts.per_node)[has_cuts])
                 self._scored[feature] = cuts, cost
@@ -86,7 +88,7 @@ class Search:
 
         Optionally only for the first `nodes` nodes, and only some cuts of each feature and node; the winner stays.
         """
-        channels = [*self.totals.channels, *self._criterion.extra_channels(self.totals)]
+        channels = paired([*self.totals.channels, *self._criterion.extra_channels(self.totals)])
         for feature, (cuts, cost) in self._scored.items():
             counts = cuts.per_node[:nodes]
             winners = np.where(self.feature == feature, self._winning_cut, -1)
@@ -112,9 +114,9 @@ class Search:
             }
 
 
-def _sides(cuts: Cuts, channels: list[Floats]) -> tuple[Sums, Sums]:
+def _sides(cuts: Cuts, channels: list[Channel]) -> tuple[Sums, Sums]:
     left, right = zip(*(cuts.sums(channel) for channel in channels), strict=True)
-    return Sums(cuts.left_rows, left), Sums(cuts.right_rows, right)
+    return Sums(cuts.left_rows, unpaired(left)), Sums(cuts.right_rows, unpaired(right))
 
 
 def _starts(counts: Ints) -> Ints:

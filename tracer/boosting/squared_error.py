@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracer.boosting.criterion import SIDES, Criterion, NodeTotals, Sums, Terms, Working, group_of
-from tracer.boosting.cuts import Level
+from tracer.boosting.level import Level
 from tracer.data.dataset import Floats, Ints
 from tracer.document.expr import Expr, call, total, weighted
 

@@ -57,10 +57,10 @@ def learn_feature(name: str, column: Read, training: Ints) -> Feature:
         categories = {column[row] or MISSING for row in training.tolist()}
         return Feature(name, tuple(sorted(categories, key=str.casefold)))
     known = column[training]
-    known = known[~np.isnan(known)]
+    known = np.sort(known)[: np.count_nonzero(known == known)]  # gaps sort last
     if not len(known):
         raise TracerError(f"The feature {quoted(name)} is empty in every training row. Add --drop {quoted(name)}.")
-    return Feature(name, median=float(np.median(known)))
+    return Feature(name, median=float(known[(len(known) - 1) // 2] + known[len(known) // 2]) / 2)
 
 
 def encode(
