@@ -44,8 +44,7 @@
   function select(cell) {
     clear();
     const table = cell.closest("table");
-    for (const other of table.querySelectorAll("[tabindex]")) other.removeAttribute("tabindex");
-    cell.tabIndex = 0;
+    for (const other of table.querySelectorAll("[tabindex]")) if (other !== cell) other.removeAttribute("tabindex");
     cell.classList.add("selected");
     const [packed, reason, ...steps] = notes.get(cell) ?? ["", "", cell.textContent || "This cell is blank."];
     const sources = sourcesIn(packed);

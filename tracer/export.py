@@ -26,7 +26,8 @@ class Exporter:
         self._result, self._run = result, result.run
         self._given = {name: value for name, value in checked(options, VIEW_OPTIONS).items() if value is not False}
         self._view = View(**self._given)
-        self._documents: dict[tuple[Plan, bool], Document] = {}
+        self._documents: dict[Plan, Document] = {}
+        self._needs_figures = False
         self.notes: list[str] = []
 
     def save(self, paths: Sequence[str]) -> None:
@@ -34,6 +35,8 @@ class Exporter:
         for path in kinds:
             check_destination(path, self._result.inputs)
         self.notes += idle_options(self._given, paths)
+        has_page = "html" in kinds.values() and not self._view.fragment and self._view.table is None
+        self._needs_figures = has_page or not set(kinds.values()).isdisjoint(IMAGES)
         write_all({path: self._pieces(path, kind) for path, kind in kinds.items()})
         if TERMINAL in paths:
             from tracer.render.terminal import terminal_text
@@ -43,9 +46,7 @@ class Exporter:
     def html(self) -> str:
         from tracer.render import html
 
-        if self._view.fragment:
-            return html.fragment(self._display())
-        return html.page(self._display(figures=self._view.table is None))
+        return (html.fragment if self._view.fragment else html.page)(self._display())
 
     def overview(self) -> Display:
         """Any document has the whole overview, so one that is already built will do."""
@@ -53,15 +54,14 @@ class Exporter:
             self._document(make_plan(self._run, View(max_rounds=1, max_rows=1, max_candidates=1, max_nodes=1), False))
         return Display(next(iter(self._documents.values())), self._view.digits)
 
-    def _document(self, plan: Plan, figures: bool = False) -> Document:
-        if (plan, figures) not in self._documents:
-            self._documents[plan, figures] = build_document(
-                self._run, self._result.story, plan, figures, self._view.round
-            )
-        return self._documents[plan, figures]
+    def _document(self, plan: Plan) -> Document:
+        if plan not in self._documents:
+            figures = self._needs_figures and not plan.live
+            self._documents[plan] = build_document(self._run, self._result.story, plan, figures, self._view.round)
+        return self._documents[plan]
 
-    def _display(self, figures: bool = False) -> Display:
-        document = self._document(make_plan(self._run, self._view, workbook=False), figures)
+    def _display(self) -> Display:
+        document = self._document(make_plan(self._run, self._view, workbook=False))
         return Display(select(document, self._view), self._view.digits, self._view.fractions)
 
     def _pieces(self, path: str, kind: str) -> Iterator[bytes]:
@@ -111,7 +111,7 @@ class Exporter:
         from tracer.render.images import image_file
 
         view = self._view
-        document = select(self._document(make_plan(self._run, view, workbook=False), True), replace(view, table=None))
+        document = select(self._document(make_plan(self._run, view, workbook=False)), replace(view, table=None))
         drawn = [block for block in document.blocks() if isinstance(block, Figure)]
         figures = [figure for figure in drawn if view.figure in (None, figure.topic)]
         if not figures:

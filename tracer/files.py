@@ -5,6 +5,7 @@ import secrets
 import stat
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 
 from tracer.errors import TracerError
@@ -23,17 +24,18 @@ def check_destination(path: str, inputs: Sequence[str]) -> None:
         Path(path).open("r+b").close()  # fails on Windows while a spreadsheet has it open
 
 
-def write_all(contents: Mapping[str, Iterable[bytes]]) -> None:
+def write_all(contents: Mapping[str, Iterator[bytes]]) -> None:
     """Each is written beside its destination, and only when all are complete do they take their names."""
     drafts: dict[str, Path] = {}
     try:
         for path, pieces in contents.items():
             with _explained(path):
+                first = next(pieces)  # most mistakes show here, before any folder is made
                 destination = Path(os.path.realpath(path))
                 destination.parent.mkdir(parents=True, exist_ok=True)
                 drafts[path] = destination.with_name(f".tracer-{secrets.token_hex(6)}.tmp")
                 with drafts[path].open("xb") as file:
-                    file.writelines(pieces)
+                    file.writelines(chain([first], pieces))
                 if destination.exists():
                     drafts[path].chmod(stat.S_IMODE(destination.stat().st_mode))
         for path, draft in drafts.items():

@@ -80,7 +80,8 @@ def run_algorithm(
     if example:
         as_published = options | {"example": ""} == example.options | {"example": ""} and algorithm == example.algorithm
         story = replace(story, source=example.source, differences=tuple(example.notes), as_published=as_published)
-    paths = tuple(os.path.abspath(path) for path in (source, test) if isinstance(path, str | os.PathLike))
+    named = [path for path in (source, test) if isinstance(path, str | os.PathLike)]
+    paths = tuple("/dev/stdin" if path == "-" else os.path.abspath(path) for path in named)
     return Result(run, story, paths, encoding, options.get("decimal"))
 
 

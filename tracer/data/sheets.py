@@ -73,7 +73,7 @@ class _Book:
 
     def own_data(self) -> RawTable:
         if saved.DATA not in self._book.defined_names:
-            raise TracerError(f"{self._source} shows only some of its data's rows. Trace the original file instead.")
+            raise TracerError(f"{self._source} does not hold all of its data's rows. Trace the original file instead.")
         title, (left, top, right, _) = self._range(saved.DATA)
         sheet = self._rows(title)
 

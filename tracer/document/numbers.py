@@ -8,7 +8,7 @@ from statistics import median
 
 _WIDE = Context(prec=700, rounding=ROUND_HALF_UP)
 _SMALL = 0.029
-_MOST_PLACES = 8
+_MOST_PLACES, _MOST_EXTRA_PLACES = 8, 3
 _DATA_PLACES = 6
 
 
@@ -44,7 +44,9 @@ def precision_for(numbers: Sequence[float]) -> Precision:
     places = 2 - math.floor(math.log10(typical * (1 + 1e-9))) if typical < _SMALL else 3 if typical < 100 else 2
     if places > _MOST_PLACES or largest >= 1e13:
         return Precision(2, scientific=True)
-    return Precision(places)
+    # Close values, such as a metric over many rounds, get the places that tell most of them apart.
+    distinct = [len({round(number, places + more) for number in numbers}) for more in range(_MOST_EXTRA_PLACES + 1)]
+    return Precision(places + next(more for more, count in enumerate(distinct) if count >= 0.7 * distinct[-1]))
 
 
 def precision_for_data(numbers: Sequence[float], digits: int | None) -> Precision:

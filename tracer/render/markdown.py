@@ -7,7 +7,7 @@ from tracer.document.display import Display
 from tracer.render.printed import Printed, all_tables, contents
 
 # Whatever could start markup, maths, a citation, an emoji or smart punctuation in either dialect.
-_SPECIAL = re.compile(r"""[\\`*\[\]{}|$~^@&#"]|<(?![= ])|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=-)-|-(?=-)|\.(?=\.)""")
+_SPECIAL = re.compile(r"""[\\`*\[\]{}|$~^@&#"']|<(?![= ])|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=-)-|-(?=-)|\.(?=\.)""")
 _OPENS_A_BLOCK = re.compile(r"^\(?(\w+(?=[.)] ))?([-+>:=%.)])")
 
 

@@ -7,7 +7,7 @@ from tracer.document.arithmetic import worked_lines
 from tracer.document.display import Display
 from tracer.document.model import Column, Kind, Paragraph, Section, Table, column_groups
 
-_LONGEST_ON_ONE_LINE = 9
+_LONGEST_ON_ONE_LINE = 10
 _UPRIGHT = (Column("", "Quantity", kind=Kind.TEXT), Column("", "Value"))
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from tracer.boosting.adaboost import AdaRun, AdaStep
 from tracer.boosting.gbm import GbmRun, GbmStep
+from tracer.data import saved
 from tracer.document.figures import Chart, Figure
 from tracer.document.model import Block, Document, Paragraph, Section, Table
 from tracer.errors import TracerError
@@ -93,7 +94,7 @@ def _what_is_fixed(context: Context) -> str:
 
 
 def select(document: Document, view: View) -> Document:
-    """Only what --round and --table ask for. A live document stays whole; any other drops its unused tables."""
+    """Only what --round and --table ask for. A live document stays whole; any other drops its empty tables."""
     if document.live:
         return document
     sections = []
@@ -104,6 +105,12 @@ def select(document: Document, view: View) -> Document:
     if not sections:
         where = "This run" if view.round is None else f"Round {view.round}"
         raise TracerError(f"{where} has no {view.table} table. Leave out --table, or choose another --round.")
+    if all(section.key != "data" for section in sections):
+        # Marks a workbook of this as ours, so that its tables are never taken for data.
+        first, *rest = sections[0].blocks
+        sections[0] = replace(
+            sections[0], blocks=[replace(first, name=saved.SHORTENED) if isinstance(first, Table) else first, *rest]
+        )
     return replace(document, sections=sections)
 
 

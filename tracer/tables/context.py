@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from tracer.boosting.adaboost import AdaRun
 from tracer.boosting.search import least
 from tracer.data.dataset import Floats, Ints, Rows
-from tracer.document.expr import Expr, Ref, Span, Value, call, when
+from tracer.document.expr import ALWAYS, Expr, Ref, Span, Value, call, when
 from tracer.document.model import Column, Kind, Table, Values
 from tracer.document.numbers import plain
 from tracer.tables.nodes import Nodes
@@ -20,7 +20,6 @@ from tracer.tables.story import AnyRun
 from tracer.tables.wording import label_cell, visible
 
 RATE, BASE, LOG_NAME, NOISE, CHECK = (Ref("settings", name, 1) for name in ("rate", "base", "log", "noise", "check"))
-INPUTS_OK = CHECK.eq("OK")
 _MOST_FEATURES_REPEATED = 4  # more than this stay on the data sheet, to keep a round's tables narrow
 
 
@@ -28,6 +27,7 @@ class Context:
     def __init__(self, run: AnyRun, plan: Plan) -> None:
         self.run, self.plan, self.data, self.live = run, plan, run.data, plan.live
         self.shape, self.nodes = run.settings.shape, Nodes(run.settings.shape)
+        self.inputs_ok = CHECK.eq("OK") if plan.live else ALWAYS
         self.target_name = visible(run.data.target)
         self.labels = [label_cell(label) for label in run.data.classes]
         self.class_names = [plain(label) for label in self.labels]

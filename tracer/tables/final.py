@@ -10,7 +10,7 @@ from tracer.boosting.gbm import GbmRun
 from tracer.data.dataset import Floats
 from tracer.document.expr import Expr, Ref, call, join, lift, total, when
 from tracer.document.model import Block, Column, Kind, Section, Table
-from tracer.tables.context import INPUTS_OK, Context, RowSet, fact, facts
+from tracer.tables.context import Context, RowSet, fact, facts
 from tracer.tables.gbm_round import misfit
 from tracer.tables.gbm_start import START
 from tracer.tables.rounds import table_key
@@ -53,9 +53,7 @@ class FinalTables:
             )
         if isinstance(self._run, AdaRun):
             blocks.append(self._weights(self._run))
-        return Section(
-            "final", "Final prediction", blocks, when(INPUTS_OK, headline, "") if self._context.live else headline
-        )
+        return Section("final", "Final prediction", blocks, when(self._context.inputs_ok, headline, ""))
 
     def _step_cell(self, rows: RowSet, number: int, column: str) -> Ref:
         return Ref(table_key(number, f"{'vote' if isinstance(self._run, AdaRun) else 'update'}.{rows.name}"), column)
@@ -129,7 +127,7 @@ class FinalTables:
             key,
             "The final prediction" if training else "The final prediction on the held-out rows",
             [*rows.copied_columns(), *parts, *verdict],
-            guard=INPUTS_OK,
+            guard=self._context.inputs_ok,
             sentence=lift(sentence),
             method=lift(method),
             worked=[("score", 1)] if training and len(sums) == 1 else (),
@@ -169,7 +167,7 @@ class FinalTables:
             WEIGHTS,
             "The weights from round to round",
             given + [replace(column, group="Weight", symbol="w") for column in columns],
-            guard=INPUTS_OK,
+            guard=self._context.inputs_ok,
             sentence=lift("A row's weight rises each time it is missed, and falls each time it is not."),
             method=lift("Each column adds up to 1"),
             topic="weights",

@@ -5,7 +5,7 @@ import numpy as np
 from tracer.boosting.gbm import GbmRun
 from tracer.document.expr import Const, Expr, Ref, guard, join, lift, total, weighted
 from tracer.document.model import Block, Column, Kind, Section, Table
-from tracer.tables.context import INPUTS_OK, Context, RowSet, fact, facts
+from tracer.tables.context import Context, RowSet, fact, facts
 from tracer.tables.fit import fit_table
 from tracer.tables.gbm_round import predictions_in, target_columns
 from tracer.tables.medians import median_of
@@ -17,18 +17,17 @@ START = fact(_LEARNER, "start")
 
 
 def start_section(context: Context, run: GbmRun) -> Section:
-    inputs_ok = INPUTS_OK if context.live else lift(True)
     sets = [rows.limited(context.plan.rows) for rows in context.sets]
     predictions = [predictions_in(run, rows, table_key(0, f"update.{rows.name}")) for rows in sets]
     blocks: list[Block] = [
-        *_constant(context, run, sets[0], inputs_ok),
+        *_constant(context, run, sets[0]),
         *(_rows(context, run, rows) for rows in sets),
-        fit_table(context, 0, "The fit at the start", run.start_metrics, predictions, inputs_ok, []),
+        fit_table(context, 0, "The fit at the start", run.start_metrics, predictions, context.inputs_ok, []),
     ]
-    return Section("round-0", "Round 0", blocks, guard(inputs_ok, join("Every row starts at F₀ = ", START)), 0)
+    return Section("round-0", "Round 0", blocks, guard(context.inputs_ok, join("Every row starts at F₀ = ", START)), 0)
 
 
-def _constant(context: Context, run: GbmRun, rows: RowSet, inputs_ok: Expr) -> list[Table]:
+def _constant(context: Context, run: GbmRun, rows: RowSet) -> list[Table]:
     loss, y, weight = run.settings.loss, rows.cell("y"), rows.weight
     columns: list[Column] = []
     working: list[Column] = []
@@ -62,13 +61,15 @@ def _constant(context: Context, run: GbmRun, rows: RowSet, inputs_ok: Expr) -> l
         _LEARNER,
         "The initial model",
         columns,
-        guard=inputs_ok,
-        sentence=guard(inputs_ok, join(f"Before any tree, the model predicts {best} for every row: ", START, ".")),
+        guard=context.inputs_ok,
+        sentence=guard(
+            context.inputs_ok, join(f"Before any tree, the model predicts {best} for every row: ", START, ".")
+        ),
         method=lift(method),
         worked=[(column.key, 1) for column in columns[:-1]],
         topic="summary",
     )
-    return [table, rows.table(table_key(0, "medians"), "The weighted median", working, guard=inputs_ok)]
+    return [table, rows.table(table_key(0, "medians"), "The weighted median", working, guard=context.inputs_ok)]
 
 
 def _rows(context: Context, run: GbmRun, rows: RowSet) -> Table:
@@ -80,4 +81,6 @@ def _rows(context: Context, run: GbmRun, rows: RowSet) -> Table:
     ]
     title = "The first predictions" if rows.name == "train" else "The held-out rows"
     sentence = lift("Every row gets the same prediction, whatever its features.")
-    return rows.table(key, title, columns, guard=INPUTS_OK, sentence=sentence, method=lift("F = F₀"), topic="rows")
+    return rows.table(
+        key, title, columns, guard=context.inputs_ok, sentence=sentence, method=lift("F = F₀"), topic="rows"
+    )

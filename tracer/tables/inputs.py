@@ -26,7 +26,7 @@ def data_section(context: Context, story: Story) -> Section:
     data = context.data
     size = f"{counted(len(data.train), 'training row')}, {counted(len(data.features), 'feature')}"
     size += f" and {counted(len(data.held_out), 'held-out row')}." if data.held_out else "."
-    headline = when(CHECK.eq("OK"), size + " Edit the yellow cells.", CHECK) if context.live else lift(size)
+    headline = when(context.inputs_ok, size + " Edit the yellow cells.", CHECK) if context.live else lift(size)
     return Section("data", "Data", blocks, headline)
 
 

@@ -15,7 +15,7 @@ from tracer.document.model import Block, Column, Kind, Paragraph, Section, Table
 from tracer.document.numbers import precision_for
 from tracer.errors import counted
 from tracer.tables.adaboost_round import alpha_text
-from tracer.tables.context import BASE, CHECK, INPUTS_OK, RATE, Context, fact, facts
+from tracer.tables.context import BASE, CHECK, RATE, Context, fact, facts
 from tracer.tables.final import WEIGHTS
 from tracer.tables.fit import metric_heading, shown_metrics
 from tracer.tables.rounds import CONTINUE, KEPT, LEAF, table_key
@@ -68,7 +68,7 @@ def overview_section(context: Context, story: Story, weight_columns: dict[str, s
     count, reason = fact("status", "count"), fact("status", "reason")
     why = cases([(reason.eq(name), text) for name, text in stop_explanations(run).items()], "")
     headline = join(count, when(count.eq(1), " round", " rounds"), " kept. ", why, " (Stop reason: ", reason, ".)")
-    return Section("overview", "Overview", blocks, when(INPUTS_OK, headline, CHECK) if context.live else headline)
+    return Section("overview", "Overview", blocks, when(context.inputs_ok, headline, CHECK))
 
 
 def _summary(context: Context) -> Table:

@@ -14,7 +14,7 @@ from tracer.boosting.sampling import Draws
 from tracer.boosting.search import Candidates, least
 from tracer.boosting.tree import Tree
 from tracer.document.expr import Expr, Ref, Span
-from tracer.tables.context import INPUTS_OK, Context, RowSet, fact
+from tracer.tables.context import Context, RowSet, fact
 
 KEPT, CONTINUE, LEAF = "kept", "continue", "leaf"
 
@@ -53,7 +53,7 @@ class RoundCells:
 
     @property
     def runs(self) -> Expr:
-        return INPUTS_OK if self.first else fact(table_key(self.number - 1, "fit"), "next").eq(CONTINUE)
+        return self.context.inputs_ok if self.first else fact(table_key(self.number - 1, "fit"), "next").eq(CONTINUE)
 
     @property
     def outcome(self) -> Ref:

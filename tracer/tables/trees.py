@@ -130,7 +130,7 @@ class TreeTables:
             rest = " Each node is split in turn by its own best candidate."
         split = join("Rows with ", cells.node("rule", 1), f" go left to node 2, and the others right to node 3.{rest}")
         return guard(
-            cells.runs if cells.context.live else lift(True),
+            cells.runs,
             when(cells.node("count", 1) > 0, split, "The root is not split."),
         )
 

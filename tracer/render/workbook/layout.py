@@ -14,7 +14,7 @@ from tracer.document.model import Block, Column, Document, Paragraph, Section, T
 
 FROZEN_ROWS = 2  # the sheet's title and headline
 LABEL_COLUMNS = 3  # an upright table's names span this many, and its values follow
-CHART_ROWS = 16
+CHART_ROWS = 14
 _MOST_SPARE_LINES = 12  # more unused candidate lines than this are folded away
 _WORKINGS = "Workings"
 _ABOUT_WORKINGS = "Bookkeeping that keeps the other sheets live. Nothing here needs to be read or edited."

@@ -191,9 +191,11 @@ class SheetWriter:
         pixels = _pixels(self._widths[: self._text_columns]) // len(item.charts)
         for index, chart in enumerate(item.charts):
             made = native_chart(
-                self._book, self._display.document, self._layout, chart, (pixels - 8, 20 * CHART_ROWS - 4)
+                self._book, self._display.document, self._layout, chart, (pixels - 8, 20 * CHART_ROWS - 12)
             )
-            self._page.insert_chart(item.row, 0, made, {"x_offset": index * pixels, "description": chart.title})
+            self._page.insert_chart(
+                item.row, 0, made, {"x_offset": index * pixels, "y_offset": 6, "description": chart.title}
+            )
 
 
 def _pixels(widths: list[float]) -> int:

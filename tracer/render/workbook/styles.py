@@ -9,6 +9,7 @@ from tracer.document.numbers import Precision
 from tracer.render.palette import ACCENT, BAND, BOLD_MARKS, INK, MARK_FILLS, MUTED, RULE
 
 LINE_HEIGHT = 15  # points, for text of size 11
+_GROUP_FILL = "#3A6E9E"
 _PROSE = {"text_wrap": True, "valign": "vcenter"}
 _HEADING = {"bold": True, "font_color": "#FFFFFF", "bg_color": ACCENT, "text_wrap": True, "valign": "vcenter"}
 _CELL = {"bottom": 1, "bottom_color": RULE, "valign": "vcenter"}
@@ -20,8 +21,8 @@ _STYLES: dict[str, dict[str, Any]] = {
     "method": {**_PROSE, "italic": True, "font_color": MUTED},
     "aside": {**_PROSE, "font_size": 10, "font_color": MUTED},
     "note": {"font_size": 10, "font_color": MUTED, "indent": 1, "valign": "vcenter"},
-    "column": _HEADING,
-    "group": {**_HEADING, "align": "center", "bg_color": "#3A6E9E", "left": 2, "right": 2, "border_color": "#FFFFFF"},
+    "column": {**_HEADING, "left": 1, "left_color": _GROUP_FILL},
+    "group": {**_HEADING, "align": "center", "bg_color": _GROUP_FILL, "left": 2, "right": 2, "border_color": "#FFFFFF"},
     "label": {**_CELL, "bg_color": BAND, "indent": 1},
     "cell": _CELL,
     "input": {"bg_color": "#FFF6CC", "border": 1, "border_color": "#D9C36A", "valign": "vcenter"},

@@ -1,0 +1,69 @@
+"""Any small table yields a trace or a TracerError, and every trace can be written."""
+
+import re
+
+import numpy as np
+import pytest
+
+import tracer
+
+POOLS = [
+    ["0", "1"],
+    ["1", "2", "3", "4", "5", "6"],
+    ["-1.5", "0", "0.1", "0.2", "0.30000000000000004", "0.3", "1e-7", "12345678.9"],
+    ["1e99", "-1e99", "1e-300", "5e-324", "0"],
+    ["yes", "no"],
+    ["red", "green", "blue", "=1+1", "a|b", "α"],
+    ["TRUE", "FALSE"],
+]
+ODDITIES = ["", "NA", " ", "inf", "x", "#N/A", '"1,5"', "2024-01-01", "-0", "\x00"]
+SHARED = {"depth": [1, 2, 3], "leaves": [2, 4], "min_leaf": [2, 5], "holdout": [0.3], "thresholds": ["observed"]}
+SHARED |= {"ties": ["last"], "missing": ["drop"], "weights": ["c0"], "learning_rate": [1e-9, 0.1, 2], "rounds": [1, 5]}
+OPTIONS = {
+    "adaboost": SHARED | {"convention": ["textbook", "sklearn"], "criterion": ["error", "entropy"], "log_base": [2]},
+    "gbm": SHARED
+    | {
+        "loss": ["squared", "absolute", "exponential"],
+        "init": ["zero", "tree"],
+        "subsample": [0.1, 0.6],
+        "max_features": [1],
+    },
+}
+
+
+def random_run(seed, path):
+    random = np.random.default_rng(seed)
+
+    def one_of(choices):
+        return choices[random.integers(len(choices))]
+
+    pools = [one_of(POOLS) for _ in range(random.integers(2, 5))]
+    rows = [
+        [one_of(ODDITIES if random.random() < 0.01 else pool) for pool in pools] for _ in range(random.integers(3, 14))
+    ]
+    path.write_text("\n".join(map(",".join, [[f"c{index}" for index in range(len(pools))], *rows])), "utf-8")
+    algorithm = one_of(list(OPTIONS))
+    return algorithm, {name: one_of(values) for name, values in OPTIONS[algorithm].items() if random.random() < 0.2}
+
+
+def check_trace(seed, folder):
+    algorithm, options = random_run(seed, folder / "table.csv")
+    try:
+        trace = getattr(tracer, algorithm)(folder / "table.csv", **options)
+    except tracer.TracerError:
+        return False
+    for table in (trace.summary(), trace.splits(), trace.candidates(), trace.rows()):
+        assert np.isfinite(table.drop(columns="threshold", errors="ignore").select_dtypes("number")).all(axis=None), (
+            seed
+        )
+    trace.save(folder / "out.xlsx")
+    trace.save(folder / "out.md", fractions=bool(seed % 2), max_rows=3 if seed % 3 == 0 else None)
+    assert not re.search(r"\b(nan|None)\b", (folder / "out.md").read_text("utf-8")), seed
+    if seed % 25 == 0:
+        trace.save(folder / "out.html")
+    return True
+
+
+@pytest.mark.parametrize("first", range(0, 200, 50))
+def test_a_trace_or_a_clear_error(first, tmp_path):
+    assert sum(check_trace(seed, tmp_path) for seed in range(first, first + 50)) > 15

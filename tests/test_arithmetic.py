@@ -1,0 +1,83 @@
+"""Worked arithmetic, rounding and exact fractions."""
+
+from fractions import Fraction
+
+import pandas as pd
+import pytest
+from book import BOOK
+from reading import html_table, html_tables
+from spreadsheets import same
+
+import tracer
+from tracer.document.display import Display
+from tracer.document.model import Cell
+from tracer.document.numbers import Precision
+from tracer.gallery import example_names, load_example
+from tracer.resolve import run_algorithm
+from tracer.tables.build import build_document
+from tracer.tables.plan import View, make_plan
+
+SMALL = [name for name in example_names() if name not in ("moons", "quadratic")]
+
+
+@pytest.fixture
+def fragment(tmp_path):
+    def write(trace, **options):
+        trace.save(tmp_path / "out.html", fragment=True, **options)
+        return (tmp_path / "out.html").read_text("utf-8")
+
+    return write
+
+
+@pytest.mark.parametrize("name", SMALL)
+def test_every_formula_on_a_page_comes_to_the_engines_value(name):
+    result = run_algorithm(load_example(name).algorithm, None, {"example": name})
+    document = build_document(result.run, result.story, make_plan(result.run, View(), workbook=False), figures=False)
+    evaluator = Display(document).evaluator
+    cells = [
+        Cell(table.key, c.key, key) for table in document.tables.values() for c in table.shown for key in table.keys
+    ]
+    formulas = {cell: evaluator.column(cell).formula_at(cell.key) for cell in cells if evaluator.cell(cell) != ""}
+    worked = {cell: evaluator.value(formula, cell.key) for cell, formula in formulas.items() if formula}
+    assert len(worked) > 200
+    assert [cell for cell, value in worked.items() if not same(value, evaluator.cell(cell))] == []
+
+
+@pytest.mark.parametrize(
+    ("number", "places", "text"),
+    [(0.125, 2, "0.13"), (-0.125, 2, "-0.13"), (1.005, 2, "1.01"), (2.5, 0, "3"), (-1e-17, 3, "0.000")],
+)
+def test_rounding_is_half_up(number, places, text):
+    assert Precision(places).text(number) == text
+
+
+def test_digits_sets_the_places(fragment):
+    html = fragment(tracer.adaboost(example="statquest-adaboost"), table="summary", digits=2)
+    assert html_table(html, "rounds").column("Error") == ["0.13", "0.14"]
+
+
+def test_the_books_row_8_as_fractions(fragment):
+    html = fragment(tracer.adaboost(BOOK), fractions=True)
+    assert html_table(html, "from round to round").rows[7][3:] == ["1/10", "1/2", "3/10", "3/16"]
+    assert html_table(html, "The rounds").column("α") == ["½ ln 9", "½ ln 5", "½ ln 4"]
+
+
+def test_an_irrational_weight_stays_a_decimal_with_a_note(fragment):
+    html = fragment(tracer.adaboost(), fractions=True)
+    assert html_table(html, "from round to round").rows[7][3:] == ["1/10", "0.224", "0.331", "0.285"]
+    assert "A decimal stays" in html
+
+
+def test_a_float_that_only_looks_like_a_fraction_is_not_one(fragment):
+    data = pd.DataFrame({"x": [1, 2, 3], "y": [0, 0.3333333333333333, 0.6666666666666666]})
+    assert "1/3" not in fragment(tracer.gbm(data), fractions=True)
+
+
+@pytest.mark.parametrize("name", SMALL)
+def test_every_fraction_equals_its_decimal(name, fragment):
+    trace = getattr(tracer, load_example(name).algorithm)(example=name)
+    exact, decimal = (html_tables(fragment(trace, digits=12, fractions=fractions)) for fractions in (True, False))
+    rows = [pair for a, b in zip(exact, decimal, strict=True) for pair in zip(a.rows, b.rows, strict=True)]
+    pairs = [(a, b) for row in rows for a, b in zip(*row, strict=True) if a != b and "l" not in a]
+    assert len(pairs) > 10
+    assert [(a, b) for a, b in pairs if not same(float(Fraction(a)), float(b))] == []

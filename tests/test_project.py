@@ -1,0 +1,100 @@
+"""The package as it is shipped, and the rules that hold it together."""
+
+import ast
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import sysconfig
+
+import nbformat
+import pytest
+from conftest import ROOT, program
+from nbclient import NotebookClient
+
+import tracer
+from tracer.options import RUN_OPTIONS, VIEW_OPTIONS
+
+MAY_IMPORT = {
+    "document": ("tracer.document",),
+    "data": ("tracer.data",),
+    "boosting": ("tracer.boosting", "tracer.data.dataset", "tracer.document.expr"),
+    "tables": ("tracer.tables", "tracer.boosting", "tracer.document", "tracer.data"),
+    "render": ("tracer.render", "tracer.document"),
+}
+
+
+@pytest.mark.parametrize("part", MAY_IMPORT)
+def test_imports_run_one_way(part):
+    nodes = [node for path in (ROOT / "tracer" / part).rglob("*.py") for node in ast.walk(ast.parse(path.read_bytes()))]
+    names = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+    names |= {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
+    ours = {name for name in names if name.startswith("tracer")}
+    assert ours
+    assert [name for name in ours if not name.startswith((*MAY_IMPORT[part], "tracer.errors"))] == []
+
+
+def test_the_public_surface():
+    assert dir(tracer) == ["Trace", "TracerError", "__version__", "adaboost", "gbm"]
+    shared = {"round", "node", "feature", "threshold", "category"}
+    for trace, summary, rows in [
+        (tracer.adaboost(), {"error", "alpha", "train_accuracy"}, {"weight", "updated_weight", "normalized_weight"}),
+        (tracer.gbm(), {"train_mse", "train_mae"}, {"residual", "tree_output"}),
+    ]:
+        assert {"round", *summary} <= set(trace.summary())
+        assert shared <= set(trace.splits())
+        assert {*shared, "score", "chosen", "tied", "left_error", "right_error"} <= set(trace.candidates())
+        assert {"round", "row", "prediction", *rows} <= set(trace.rows())
+
+
+@pytest.mark.parametrize("way", ["wheel", "git URL"])
+def test_an_install_runs_outside_the_checkout(way, tmp_path):
+    source = tmp_path / "source"
+    shutil.copytree(
+        ROOT, source, ignore=shutil.ignore_patterns(".*", "*.egg-info", "build", "dist", "venv", "__pycache__")
+    )
+    if way == "wheel":  # by way of the sdist
+        subprocess.run([sys.executable, "-m", "build", "--no-isolation", source], check=True, capture_output=True)
+        package = str(next(source.glob("dist/*.whl")))
+    else:
+        git = [program("git"), "-C", source, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+        for words in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "test"]):
+            subprocess.run([*git, *words], check=True, capture_output=True)
+        package = f"git+{source.as_uri()}"
+    target = tmp_path / "installed"
+    install = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--no-build-isolation", "--target"]
+    subprocess.run([*install, target, package], check=True, capture_output=True)
+    shutil.rmtree(source, ignore_errors=True)
+    # -S skips the hook of an editable install, so that nothing can come from the checkout.
+    path = os.pathsep.join([str(target), sysconfig.get_path("purelib")])
+    command = [sys.executable, "-S", "-m", "tracer", "adaboost", "-o", "a.xlsx", "-o", "a.html"]
+    run = subprocess.run(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": path}, capture_output=True, check=True)
+    assert b"0.477" in run.stdout
+    assert (tmp_path / "a.html").stat().st_size > 50_000
+    assert list(target.glob("*/tracer")) or list(target.glob("*/tracer.exe"))
+
+
+def test_the_example_notebook_runs(tmp_path):
+    notebook = nbformat.read(ROOT / "examples/tour.ipynb", as_version=4)
+    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+    shown = [
+        output.get("data", {}).get("text/html", "") for cell in notebook.cells for output in cell.get("outputs", [])
+    ]
+    assert any("◀ chosen" in html for html in shown)
+
+
+def test_the_reference_names_every_option():
+    reference = (ROOT / "docs/reference.md").read_text("utf-8")
+    assert [o.flag for o in (*RUN_OPTIONS, *VIEW_OPTIONS) if not re.search(f"`{o.flag}[ `]", reference)] == []
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda path: path.name)
+def test_a_pages_links_lead_somewhere_and_its_commands_run(page, cli):
+    text = page.read_text("utf-8")
+    assert [link for link in re.findall(r"\]\((?!https?:)([^)#]+)", text) if not (page.parent / link).exists()] == []
+    for line in re.findall(r"^tracer (.*)", text, re.MULTILINE):
+        words = shlex.split(line, comments=True)
+        if not any(word.endswith((".csv", ".gz", ".xlsx")) for word in words[1:2]):  # those need the reader's own file
+            cli(*words)

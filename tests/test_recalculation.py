@@ -1,0 +1,152 @@
+"""The workbook is the algorithm: a spreadsheet's own calculation must equal the engine's."""
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from book import BOOK
+from spreadsheets import ENGINES, Case, check_all, edit, same, stored
+
+import tracer
+from tracer.gallery import example_names, load_example
+
+ADABOOST = [
+    *({"convention": convention} for convention in ("standard", "textbook", "sklearn") for _ in range(2)),
+    {"convention": "standard", "criterion": "entropy", "ties": "last"},
+    {"convention": "textbook", "weights": "w"},
+    {"convention": "standard", "thresholds": "observed", "min_leaf": 3},
+    {"convention": "sklearn", "depth": 2, "weights": "w"},
+    {"convention": "standard", "leaves": 3, "min_leaf": 2},
+    {"convention": "standard", "holdout": 0.25, "patience": 1, "rounds": 4},
+    {"convention": "sklearn", "classes": 3, "holdout": 0.2},
+    {"convention": "sklearn", "classes": 3, "depth": 2, "criterion": "error"},
+]
+GBM = [
+    *({"loss": loss, "depth": depth} for loss in ("squared", "absolute", "log", "exponential") for depth in (1, 3)),
+    {"loss": "squared", "init": "tree", "weights": "w", "min_leaf": 2},
+    {"loss": "absolute", "weights": "w", "ties": "last"},
+    {"loss": "absolute", "init": "tree", "subsample": 0.7},
+    {"loss": "log", "subsample": 0.8, "max_features": 2, "holdout": 0.25, "weights": "w"},
+    {"loss": "squared", "init": "zero", "leaves": 4, "thresholds": "observed"},
+    {"loss": "exponential", "init": "tree", "leaves": 4, "depth": 2},
+    {"loss": "squared", "holdout": 0.3, "patience": 1, "rounds": 4, "depth": 1},
+]
+
+
+def random_table(random, options, words):
+    """Unsorted rows with repeated values. Every category and class occurs among the training rows."""
+    rows = 14
+    training = np.random.RandomState(0).permutation(rows)[-3:]
+
+    def drawn(choices):
+        column = random.choice(choices, rows)
+        column[random.permutation(training)[: len(choices)]] = choices
+        return column
+
+    table = {"a": random.integers(0, 6, rows), "b": random.normal(size=rows).round(2) + 0.0}
+    table["c"] = drawn(["<5", "a*", "ab"]) if words else random.integers(-2, 3, rows) / 10
+    if "weights" in options:
+        table["w"] = random.choice([0, 0.5, 1, 1, 2, 3], rows)
+        table["w"][training] = 1
+    numeric = options.get("loss") in ("squared", "absolute")
+    table["y"] = (
+        random.integers(0, 40, rows) / 4 if numeric else drawn(["no", "yes", "maybe"][: options.get("classes", 2)])
+    )
+    return pd.DataFrame(table)
+
+
+def edited_cases(folder, algorithm, variants, count):
+    cases = []
+    for seed in range(count):
+        random, variant = np.random.default_rng(seed), variants[seed % len(variants)]
+        data, edited = (random_table(random, variant, words=seed % 3 == 0) for _ in range(2))
+        # The engine would draw other rows for other weights, and a workbook's samples stay as drawn.
+        kept = "w" if {"subsample", "weights"} <= variant.keys() else random.choice(["a", "b", "c"])
+        edited[kept] = data[kept]
+        options = {"rounds": 3 if algorithm == "adaboost" else 2} | {k: v for k, v in variant.items() if k != "classes"}
+        settings = {"learning_rate": float(random.choice([0.3, 0.5, 1, 1.5]))}
+        if algorithm == "adaboost" and seed % 2:
+            settings["log_base"] = ["e", 10, 2][seed % 3]
+        cases.append(Case.of(folder / f"{seed}.xlsx", algorithm, data, options, edited, **settings))
+    return cases
+
+
+@pytest.fixture(scope="module", params=[("adaboost", ADABOOST, 42), ("gbm", GBM, 32)], ids=lambda given: given[0])
+def random_edits(request, tmp_path_factory):
+    return edited_cases(tmp_path_factory.mktemp("edits"), *request.param)
+
+
+@ENGINES
+def test_random_edits(engine, random_edits):
+    assert sum(case.splits_change for case in random_edits) >= 30
+    check_all(engine, random_edits)
+
+
+@ENGINES
+def test_every_example_recalculates_to_its_stored_values(engine, tmp_path):
+    """Sentences and workings too."""
+    paths = []
+    for example in map(load_example, example_names()):
+        smaller = {"rounds": 2, "depth": 1} if example.name == "moons" else {}
+        getattr(tracer, example.algorithm)(example=example.name, **smaller).save(tmp_path / f"{example.name}.xlsx")
+        paths.append(edit(tmp_path / f"{example.name}.xlsx", tmp_path / f"bare-{example.name}.xlsx"))
+    for path, value_at in zip(paths, engine(paths), strict=True):
+        expected, book = stored(path.with_name(path.name.removeprefix("bare-"))), openpyxl.load_workbook(path)
+        formulas = [
+            (s.title, c.row, c.column) for s in book for row in s.iter_rows() for c in row if c.data_type == "f"
+        ]
+        assert len(formulas) > 200
+        assert [
+            (path.name, at, value_at(*at), expected(*at)) for at in formulas if not same(value_at(*at), expected(*at))
+        ] == []
+
+
+@ENGINES
+def test_relabelling_two_of_the_books_rows_moves_the_splits(engine, tmp_path):
+    edited = BOOK.assign(Y=[1, 1, 1, 1, 0, 1, 0, 0, 0, 0])
+    case = Case.of(tmp_path / "book.xlsx", "adaboost", BOOK, {}, edited)
+    assert [splits[0] for splits in case.splits(case.after)] == ["X <= 4.5", "X <= 6.5", "X <= 5.5"]
+    check_all(engine, [case])
+
+
+@ENGINES
+def test_edits_that_stop_a_run_or_restart_it(engine, tmp_path):
+    def table(x, y):
+        return pd.DataFrame({"x": x, "y": y})
+
+    usual = table([1, 2, 3, 4, 5, 6], [1, 1, 1, 0, 1, 1])
+    stopped = {
+        "perfect": table([1, 2, 3, 4, 5, 6], [0, 0, 0, 1, 1, 1]),
+        "chance": table([1, 1, 1, 2, 2, 2], [1, 1, 0, 0, 0, 1]),
+        "chance-at-once": table([1, 1, 2, 2, 3, 3], [1, 0, 0, 1, 0, 1]),
+        "constant": table([7] * 6, [1, 1, 1, 0, 1, 1]),
+    }
+    runs = [("adaboost", {}), ("adaboost", {"convention": "sklearn"}), ("gbm", {"loss": "squared"}), ("gbm", {})]
+    cases = [
+        Case.of(tmp_path / f"{name}-{number}-{way}.xlsx", algorithm, before, options, after)
+        for name, data in stopped.items()
+        for number, (algorithm, options) in enumerate(runs)
+        for way, (before, after) in enumerate([(usual, data), (data, usual)])
+    ]
+    cases.append(Case.of(tmp_path / "underflow.xlsx", "adaboost", BOOK, {"rounds": 8}, learning_rate=4))
+    repeats = BOOK.assign(X=[3, 1, 3, 9, 5, 6, 2, 8, 9, 4])
+    cases.append(Case.of(tmp_path / "repeats.xlsx", "adaboost", repeats, {"convention": "textbook"}, BOOK))
+    check_all(engine, cases)
+
+
+@ENGINES
+@pytest.mark.parametrize("algorithm", ["adaboost", "gbm"])
+def test_a_bad_input_blanks_the_results_and_says_why(engine, algorithm, tmp_path):
+    getattr(tracer, algorithm)(BOOK).save(tmp_path / "good.xlsx")
+    bad = {
+        "every X must be a number": {"data": BOOK.assign(X=["one", *range(2, 11)])},
+        "every Y must be one of the classes": {"data": BOOK.assign(Y=[5, *BOOK.Y[1:]])},
+        "Y must have every class": {"data": BOOK.assign(Y=1)},
+        "the learning rate must be": {"learning_rate": None},
+    }
+    paths = [edit(tmp_path / "good.xlsx", tmp_path / f"{i}.xlsx", **change) for i, change in enumerate(bad.values())]
+    for advice, value_at in zip(bad, engine(paths), strict=True):
+        assert advice in value_at("Overview", 2, 1)
+        for sheet in ("Overview", "Round 1", "Round 3", "Final prediction"):
+            values = [value_at(sheet, row, column) for row in range(1, 100) for column in range(1, 16)]
+            assert [v for v in values if not isinstance(v, str | None) or str(v).startswith("#")] == []
