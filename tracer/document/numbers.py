@@ -20,7 +20,10 @@ def round_half_up(number: float, places: int) -> Decimal:
 
 def plain(value: object) -> str:
     """A value as a spreadsheet joins it to text."""
-    return f"{value + 0:.15G}" if isinstance(value, float) else str(value)
+    if not isinstance(value, float):
+        return str(value)
+    text = f"{value + 0:.15G}"
+    return f"{Decimal(text):f}" if 1e-9 <= abs(value) < 1 else text
 
 
 @dataclass(frozen=True)
@@ -36,12 +39,12 @@ class Precision:
 
 
 def precision_for(numbers: Sequence[float]) -> Precision:
-    """Three places, or two from 100 up. Small numbers get three significant digits of a typical value."""
+    """Three places. Small numbers get three significant digits of a typical value."""
     largest = max((abs(number) for number in numbers), default=0)
     if largest < 1e-14:  # rounding noise
         return Precision(3)
     typical = median(abs(number) for number in numbers if abs(number) > largest * 1e-6)
-    places = 2 - math.floor(math.log10(typical * (1 + 1e-9))) if typical < _SMALL else 3 if typical < 100 else 2
+    places = 2 - math.floor(math.log10(typical * (1 + 1e-9))) if typical < _SMALL else 3
     if places > _MOST_PLACES or largest >= 1e13:
         return Precision(2, scientific=True)
     # Close values, such as a metric over many rounds, get the places that tell most of them apart.

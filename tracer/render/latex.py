@@ -63,10 +63,10 @@ def _fragment(display: Display) -> Iterator[str]:
     if is_short:
         yield r"\tracerfit{\begin{minipage}{\linewidth}"
     for table in tables:
-        yield r"\par\smallskip" + _paragraph(table.caption, r"\small\bfseries\centering") + r"\nopagebreak\smallskip"
+        yield r"\par\medskip" + _paragraph(table.caption, r"\small\bfseries\centering") + r"\nopagebreak\smallskip"
         yield from _table(table)
     yield r"\smallskip"
-    yield from (_paragraph(line, r"\scriptsize\raggedright") for line in display.small_print)
+    yield from (_paragraph(line, r"\tiny\raggedright") for line in display.small_print)
     yield r"\end{minipage}}" * is_short + r"\endgroup"
 
 

@@ -13,6 +13,7 @@ from tracer.tables import pictures
 from tracer.tables.adaboost_round import AdaRoundTables
 from tracer.tables.context import Context
 from tracer.tables.final import WEIGHTS, FinalTables
+from tracer.tables.forest import SPLITS, trees_section
 from tracer.tables.gbm_round import GbmRoundTables
 from tracer.tables.gbm_start import start_section
 from tracer.tables.inputs import data_section
@@ -20,6 +21,7 @@ from tracer.tables.overview import SUMMARY, method_line, overview_section
 from tracer.tables.plan import Plan, View
 from tracer.tables.rounds import table_key
 from tracer.tables.story import AnyRun, Story, algorithm_name
+from tracer.tables.tidy import round_numbers
 from tracer.tables.wording import visible
 
 # Drawing is the slow part of a page, so only the first few rounds and the last are drawn.
@@ -45,6 +47,8 @@ def build_document(run: AnyRun, story: Story, plan: Plan, figures: bool, focus: 
             history = final_tables.weight_history(run)
             final = _with_figures(final, {WEIGHTS: pictures.weights_figure(final_tables.sets[0], history)})
     sections = [overview, data_section(context, story), *_round_sections(context, drawn), final]
+    if not set(round_numbers(run)) <= set(plan.rounds):
+        sections.insert(2, trees_section(context))
     blocks = [block for section in sections for block in section.blocks]
     return Document(
         title=f"{algorithm_name(run)}, step by step",
@@ -121,6 +125,6 @@ def _is_wanted(document: Document, section: Section, block: Block, view: View) -
         return False
     if view.table == "summary" and view.round is None:
         return block.key == SUMMARY
-    if view.table == "splits" and view.round is None and "splits" in document.tables:
-        return block.key == "splits"
+    if view.table == "splits" and view.round is None and SPLITS in document.tables:
+        return block.key == SPLITS
     return view.table in (None, block.topic)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tracer.boosting.gbm import GbmRun
-from tracer.document.expr import Const, Expr, Ref, guard, join, lift, total, weighted
+from tracer.document.expr import Const, Ref, guard, join, lift, total, weighted
 from tracer.document.model import Block, Column, Kind, Section, Table
 from tracer.tables.context import Context, RowSet, fact, facts
 from tracer.tables.fit import fit_table

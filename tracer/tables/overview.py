@@ -2,17 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import islice
 
-import numpy as np
-
-from tracer.boosting.adaboost import AdaRound, AdaRun
-from tracer.boosting.gbm import GbmRound, GbmRun
+from tracer.boosting.adaboost import AdaRun
+from tracer.boosting.gbm import GbmRun
 from tracer.boosting.run import SAME_LOSS
 from tracer.document.expr import ALWAYS, HERE, OWN_GUARD, Const, Expr, Ref, call, cases, guard, join, lift, total, when
 from tracer.document.figures import Chart
 from tracer.document.model import Block, Column, Kind, Paragraph, Section, Table
-from tracer.document.numbers import precision_for
 from tracer.errors import counted
 from tracer.tables.adaboost_round import alpha_text
 from tracer.tables.context import BASE, CHECK, RATE, Context, fact, facts
@@ -24,7 +20,6 @@ from tracer.tables.tidy import round_numbers
 from tracer.tables.wording import ranges, rules, visible
 
 SUMMARY = "summary"
-_MOST_SPLITS = 1_000
 
 
 def method_line(context: Context) -> Expr:
@@ -61,7 +56,7 @@ def overview_section(context: Context, story: Story, weight_columns: dict[str, s
             f"The steps of round{'s' * (len(detailed) > 1)} {ranges(detailed)} are shown, and those of "
             f"{counted(left_out, 'other round')} are left out. --max-rounds shows more, and --round N shows any one."
         )
-        blocks += [Paragraph(lift(text), "What is left out"), _splits(context)]
+        blocks.append(Paragraph(lift(text), "What is left out"))
     if story.notes:
         blocks.append(Paragraph(lift(" ".join(map(visible, story.notes))), "Notes"))
 
@@ -189,50 +184,3 @@ def _status(context: Context) -> Table:
         ),
     ]
     return facts("status", "How the run ends", [replace(column, working=True) for column in columns])
-
-
-def _splits(context: Context) -> Table:
-    """Every round's tree, for a document that does not show every round."""
-    run = context.run
-    every_split = (
-        (record, node) for record in run.kept for node in np.flatnonzero(~record.tree.is_leaf)[: context.plan.nodes]
-    )
-    shown = list(islice(every_split, _MOST_SPLITS))
-    count = sum(len(record.tree) // 2 for record in run.kept)
-
-    def side(offset: int) -> list[str]:
-        return [_destination(context, record, record.tree.left[node] + offset) for record, node in shown]
-
-    columns = [
-        Column("round", "Round", [record.number for record, _ in shown], kind=Kind.COUNT),
-        Column("node", "Node", [record.tree.number[node] for record, node in shown], kind=Kind.COUNT),
-        Column(
-            "rule",
-            "Split",
-            [rules(run.data, r.tree, node, context.shape.observed)[0] for r, node in shown],
-            kind=Kind.TEXT,
-        ),
-        Column("yes", "If yes", side(0), kind=Kind.TEXT),
-        Column("no", "If no", side(1), kind=Kind.TEXT),
-    ]
-    omitted = f"These are {len(shown):,} of the {count:,} splits. --table splits -o splits.csv writes them all."
-    return Table(
-        "splits",
-        "The trees",
-        columns,
-        range(1, len(shown) + 1),
-        sentence=lift("Each line is one split, and where it sends a row."),
-        omitted=omitted if len(shown) < count else "",
-        topic="splits",
-    )
-
-
-def _destination(context: Context, record: AdaRound | GbmRound, node: int) -> str:
-    return leaf_text(context, record, node) if record.tree.is_leaf[node] else f"node {record.tree.number[node]}"
-
-
-def leaf_text(context: Context, record: AdaRound | GbmRound, node: int) -> str:
-    if isinstance(record, AdaRound):
-        return f"predict {context.class_names[record.votes[node]]}"
-    value = float(record.values[node])
-    return f"value {precision_for([value]).text(value)}" if value == value else "no value"

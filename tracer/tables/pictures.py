@@ -11,7 +11,7 @@ from tracer.boosting.gbm import GbmRound, GbmStep
 from tracer.data.dataset import Floats, Ints
 from tracer.document.figures import Branch, Cut, Figure, Layer, Line, Plot, Points, Regions
 from tracer.tables.context import Context, RowSet
-from tracer.tables.overview import leaf_text
+from tracer.tables.forest import leaf_text
 from tracer.tables.story import METRIC_NAMES, SET_NAMES, main_metric
 from tracer.tables.wording import rules, visible
 
@@ -176,11 +176,10 @@ def model_figure(context: Context, step: AnyStep | None) -> Figure | None:
     elif context.labels:
         fit, y_label = run.probabilities(fit)[1], f"probability of {context.class_names[1]}"
     data = Points(x, y, "quiet", context.target_name + " as ±1" * isinstance(run, AdaRun), area)
-    plots = [
-        Plot("The ensemble's fit", _name(context, 0), y_label, [data, _staircase(edges, fit, 0, "ensemble")], names)
-    ]
+    plots = [Plot("", _name(context, 0), y_label, [data, _staircase(edges, fit, 0, "ensemble")], names)]
     description = "The ensemble's prediction is drawn over the training rows."
     if isinstance(step, GbmStep):
+        plots = [replace(plots[0], title="The ensemble's fit")]
         tree = _staircase(edges, step.round.values[step.round.tree.leaves(grid)], 1, "this tree")
         residuals = Points(x, step.goal.target[rows.index], "quiet", "residuals", area)
         plots.insert(

@@ -18,6 +18,7 @@ def slots_by_feature(cells: RoundCells, node: int) -> dict[int, range]:
     for index in cells.features_of(node):
         categories = cells.context.data.features[index].categories
         count = len(categories) or len(cells.rows.rows) - (not cells.context.shape.empty_right)
+        count -= len(categories) == 2  # the second of two categories is the same split again
         slots[index] = range(first, first + count)
         first += count
     return slots
@@ -49,7 +50,7 @@ class ThresholdFormulas:
             formula = guard(every(*conditions), shown)
             columns.append(Column(f"x{index}", visible(feature.name), None, formula, Kind.VALUE, working=True))
         title = f"Node {self.node}: the values in its rows"
-        return cells.rows.table(cells.key(f"members{self.node}"), title, columns, self.node in cells.candidates)
+        return cells.rows.table(cells.key(f"members{self.node}"), title, columns, cells.step is not None)
 
     def columns(self, slots: Mapping[int, range], lows: Values) -> list[Column]:
         """The last value on the left of each cut, and the first on its right."""
