@@ -147,7 +147,9 @@ class _Printer:
         return _Piece(column.symbol or column.full_heading)
 
     def _cell(self, cell: Cell) -> _Piece:
-        if not self._numbers:
+        column = self._evaluator.column(cell)
+        is_a_class = column.kind is Kind.LABEL and column.working and column.formula is None  # it is its own name
+        if not self._numbers and not is_a_class:
             return self._symbol(cell)
         self._note_source(cell)
         return self.number(cell)

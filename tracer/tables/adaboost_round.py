@@ -4,18 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from tracer.boosting.adaboost import LEAST_ERROR, LEAST_WEIGHT, AdaRun, AdaStep, class_weights
+from tracer.boosting.adaboost import LEAST_ERROR, AdaRun, AdaStep, class_weights
 from tracer.boosting.class_criteria import TOLERANCE, majority_formula, reading_order
 from tracer.boosting.run import StopReason
 from tracer.document.display import subscript
 from tracer.document.expr import Expr, Pick, Ref, added, call, cases, guard, join, lift, total, when
 from tracer.document.model import Column, Kind, Section, Table
-from tracer.tables.context import BASE, LOG_NAME, RATE, Context, RowSet, fact, facts, missed_column
-from tracer.tables.fit import Predictions, binary_log_loss, fit_table
+from tracer.tables.adaboost_vote import VoteTables
+from tracer.tables.context import BASE, LOG_NAME, RATE, Context, fact, facts, missed_column
 from tracer.tables.rounds import KEPT, RoundCells, table_key
 from tracer.tables.story import stop_explanations
-from tracer.tables.trees import NodeFigures, TreeTables, goes_left, is_leaf, leaf_lookup, per_node, route_table
-from tracer.tables.verdict import score_keys, verdict_columns
+from tracer.tables.trees import NodeFigures, TreeTables, is_leaf, per_node, route_table
 
 # The textbook's columns after X and Y, in its order and under its headings.
 _BOOK_FIRST_ROUND = {
@@ -56,6 +55,7 @@ class AdaRoundTables:
         rows = context.train.limited(context.plan.rows, step.weights if step else None, "heaviest of the rest")
         self.cells = RoundCells(context, number, number == 1, step, self._criterion, None, rows)
         self._alpha, self._error = (fact(self.cells.key("learner"), name) for name in ("alpha", "error"))
+        self._votes = VoteTables(self.cells, run, self._kept)
 
     def section(self) -> Section:
         cells, context = self.cells, self._context
@@ -68,8 +68,8 @@ class AdaRoundTables:
             self._learner(),
             self._weights(),
             self._normalizer(),
-            *map(self._vote, sets),
-            self._fit(sets),
+            *map(self._votes.table, sets),
+            self._votes.fit(sets),
         ]
         kept = join(cells.node("rule", 1), ": error ", self._error, ", α = ", self._alpha)
         headline = cases(
@@ -205,16 +205,6 @@ class AdaRoundTables:
             topic="summary",
         )
 
-    def _prediction(self, rows: RowSet, table: str) -> Expr:
-        cells = self.cells
-        if not self._context.shape.is_stump:
-            return leaf_lookup(cells, "vote", cells.route(rows, cells.stages))
-        left = goes_left(cells, lambda index: rows.feature(table, index), lambda column: cells.node(column, 1))
-        return when(left, cells.node("vote", 2), cells.node("vote", 3))
-
-    def _as_sign(self, label: Expr) -> Expr:
-        return when(label.eq(self._context.classes[1]), 1, -1)
-
     def _weights(self) -> Table:
         cells, context, step, kept = self.cells, self._context, self._step, self._kept
         rows, own = cells.rows, cells.row
@@ -231,12 +221,12 @@ class AdaRoundTables:
                 "prediction",
                 "Prediction",
                 kept and context.label_values(kept.predictions[rows.index]),
-                self._prediction(rows, cells.key("rows")),
+                self._votes.prediction(rows, cells.key("rows")),
                 Kind.LABEL,
                 symbol="prediction",
             ),
             Column("accurate", "Accurate?", None, when(missed, "No", "Yes"), Kind.TEXT),
-            Column("yhat", "Prediction as ±1", None, self._as_sign(own("prediction")), Kind.COUNT, symbol="ŷ"),
+            Column("yhat", "Prediction as ±1", None, self._votes.as_sign(own("prediction")), Kind.COUNT, symbol="ŷ"),
             Column("error", "Error", None, when(missed, own("weight"), 0), symbol="the row's error"),
             Column(
                 "updated",
@@ -254,7 +244,7 @@ class AdaRoundTables:
             ),
         ]
         columns = [
-            Column("sign", f"{context.target_name} as ±1", None, self._as_sign(own("y")), Kind.COUNT, symbol="y"),
+            Column("sign", f"{context.target_name} as ±1", None, self._votes.as_sign(own("y")), Kind.COUNT, symbol="y"),
             Column("weight", "Weight", step and step.weights[rows.index], weight, symbol="w"),
             *(replace(column, guard=cells.is_kept) for column in after),
         ]
@@ -309,70 +299,3 @@ class AdaRoundTables:
         return facts(
             key, "Normalizing", columns, kept is not None, guard=cells.is_kept, sentence=sentence, topic="rows"
         )
-
-    def _vote(self, rows: RowSet) -> Table:
-        cells, context, kept = self.cells, self._context, self._kept
-        key = cells.key(f"vote.{rows.name}")
-        says, score = Ref(key, "says"), None
-        said = None
-        if kept:
-            said = context.label_values(kept.round.votes[kept.round.tree.leaves(rows.x)])
-            score = self._run.score(rows.x, cells.number)
-        prediction = cells.row("prediction") if rows.name == "train" else self._prediction(rows, key)
-        columns = [
-            *rows.copied_columns(),
-            Column("says", "This learner predicts", said, prediction, Kind.LABEL, symbol="prediction"),
-        ]
-        sums = {}
-        for code, name in enumerate(score_keys(context)):
-            step, before = Ref(key, f"step.{name}"), Ref(table_key(cells.number - 1, f"vote.{rows.name}"), name)
-            say = (
-                self._alpha * self._as_sign(says)
-                if self._binary
-                else when(says.eq(context.classes[code]), self._alpha, 0)
-            )
-            columns.append(
-                Column(
-                    step.column, "α · ŷ" if self._binary else "this round's vote", None, say, working=not self._binary
-                )
-            )
-            sums[name] = step if cells.first else before + step
-        columns += verdict_columns(context, rows, key, score, sums, f"score{subscript(cells.number)}")
-        if context.book_tables and rows.name == "train":
-            share = self._alpha * leaf_lookup(cells, "share", cells.route(rows, cells.stages))
-            columns.append(Column("share_step", "α · leaf share", None, share, working=True))
-        method = "score = Σ α · ŷ over the rounds so far;  a score above 0 predicts " + context.class_names[1]
-        if not self._binary:
-            method = "A class's vote = Σ α over the learners that predict it;  the largest wins"
-        sentence = (
-            "Every learner so far votes with its own α."
-            if rows.name == "train"
-            else "The same vote, on rows that no learner saw."
-        )
-        return rows.table(
-            key,
-            "Step 5. The running vote" if rows.name == "train" else "The vote on the held-out rows",
-            columns + self._predictions(rows).row_columns(),
-            kept is not None,
-            guard=cells.is_kept,
-            sentence=lift(sentence),
-            method=lift(method),
-            topic="vote",
-        )
-
-    def _predictions(self, rows: RowSet) -> Predictions:
-        key, classes = self.cells.key(f"vote.{rows.name}"), self._context.classes
-        sharpness = self._convention.sharpness_formula(fact(self.cells.key("learner"), "alpha_sum"), len(classes))
-        logits, y = [sharpness * Ref(key, name) for name in score_keys(self._context)], Ref(key, "y")
-        if self._binary:
-            return Predictions(rows, key, binary_log_loss(logits[0] * self._as_sign(y)))
-        own = cases([(y.eq(label), logit) for label, logit in zip(classes[:-1], logits, strict=False)], logits[-1])
-        return Predictions(rows, key, call("LN", added(call("EXP", logit) for logit in logits)) - own)
-
-    def _fit(self, sets: list[RowSet]) -> Table:
-        cells = self.cells
-        faint = total(None, cells.row("normalized").span() < LEAST_WEIGHT, *cells.rows.counted)
-        stops: list[tuple[Expr, StopReason]] = [(self._error.eq(0), "perfect"), (faint > 0, "underflow")]
-        metrics = self._kept.round.metrics if self._kept else None
-        predictions = [self._predictions(rows) for rows in sets]
-        return fit_table(self._context, cells.number, "The fit so far", metrics, predictions, cells.is_kept, stops)

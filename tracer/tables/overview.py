@@ -98,7 +98,16 @@ def _summary(context: Context) -> Table:
         group, heading = (
             metric_heading(name) if len(shown_metrics(context)) > 1 else ("", " ".join(metric_heading(name)))
         )
-        columns.append(Column(name, heading, [own[name] for own in metrics.values()], copies("fit", name), group=group))
+        columns.append(
+            Column(
+                name,
+                heading,
+                [own[name] for own in metrics.values()],
+                copies("fit", name),
+                group=group,
+                symbol=f"{group} {heading}".strip(),
+            )
+        )
     sentence = "The model after each round." + " Round 0 is the initial model." * isinstance(run, GbmRun)
     if run.data.held_out:
         columns.append(_best_mark(context))

@@ -229,7 +229,9 @@ class TreeTables:
             ),
             column("tolerance", "Tie tolerance", Kind.NUMBER, lambda _: self._figures.tolerance),
             column("best", "Least score", Kind.NUMBER, lambda number: call("MIN", scores(number))),
-            column("limit", "Ties up to", Kind.NUMBER, lambda _: node("best") + node("tolerance")),
+            column(
+                "limit", "the least, give or take rounding", Kind.NUMBER, lambda _: node("best") + node("tolerance")
+            ),
             column(
                 "winner",
                 "Winning line",
