@@ -16,6 +16,7 @@ POOLS = [
     ["red", "green", "blue", "=1+1", "a|b", "α"],
     ["TRUE", "FALSE"],
 ]
+LIMITS = ["max_rounds", "max_rows", "max_candidates", "max_nodes"]
 ODDITIES = ["", "NA", " ", "inf", "x", "#N/A", '"1,5"', "2024-01-01", "-0", "\x00"]
 SHARED = {"depth": [1, 2, 3], "leaves": [2, 4], "min_leaf": [2, 5], "holdout": [0.3], "thresholds": ["observed"]}
 SHARED |= {"ties": ["last"], "missing": ["drop"], "weights": ["c0"], "learning_rate": [1e-9, 0.1, 2], "rounds": [1, 5]}
@@ -57,7 +58,7 @@ def check_trace(seed, folder):
             seed
         )
     trace.save(folder / "out.xlsx")
-    trace.save(folder / "out.md", fractions=bool(seed % 2), max_rows=3 if seed % 3 == 0 else None)
+    trace.save(folder / "out.md", fractions=bool(seed % 2), **dict.fromkeys(LIMITS[: seed % 5], 2))
     assert not re.search(r"\b(nan|None)\b", (folder / "out.md").read_text("utf-8")), seed
     if seed % 25 == 0:
         trace.save(folder / "out.html")

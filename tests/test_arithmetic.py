@@ -9,6 +9,7 @@ from reading import html_table, html_tables
 from spreadsheets import same
 
 import tracer
+from tracer.document.arithmetic import work_out
 from tracer.document.display import Display
 from tracer.document.model import Cell
 from tracer.document.numbers import Precision
@@ -81,3 +82,31 @@ def test_every_fraction_equals_its_decimal(name, fragment):
     pairs = [(a, b) for row in rows for a, b in zip(*row, strict=True) if a != b and "l" not in a]
     assert len(pairs) > 10
     assert [(a, b) for a, b in pairs if not same(float(Fraction(a)), float(b))] == []
+
+
+def worked_out(algorithm, data, table, column, key, **options):
+    result = run_algorithm(algorithm, data, options)
+    document = build_document(result.run, result.story, make_plan(result.run, View(), workbook=False), figures=False)
+    return str(work_out(Display(document), Cell(table, column, key)))
+
+
+def test_a_long_sum_shows_the_terms_that_count():
+    data = pd.DataFrame({"x": range(14), "y": [0] * 6 + [1, 1] + [0] * 6})
+    assert worked_out("gbm", data, "round1.fit", "train_auc", 1).endswith("= (12 + 12) / (2 · 12) = 1")
+
+
+def test_a_vote_among_three_classes_lists_the_totals():
+    data = pd.DataFrame({"x": range(4), "y": list("abbc")})
+    assert worked_out("adaboost", data, "round1.tree", "vote", 3).endswith(
+        "= b, since it is the greatest of weight of a (0), weight of b (0.5), weight of c (0.25)"
+    )
+
+
+def test_a_small_error_does_not_read_as_none(fragment):
+    errors = html_table(fragment(tracer.adaboost(BOOK, learning_rate=3), table="summary"), "rounds").column("Error")
+    assert errors == ["0.1000000", "0.0040650", "0.0000001"]
+
+
+def test_a_row_of_no_weight_is_not_marked_as_missed(fragment):
+    data = pd.DataFrame({"x": range(6), "w": [3, 1, 0, 2, 1, 1], "y": list("aababa")})
+    assert fragment(tracer.adaboost(data, weights="w", rounds=1), table="final").count("✗") == 1

@@ -60,6 +60,7 @@ AMBIGUOUS = {
     "x,y\n5%,a\n7%,b\n7%,a\n": "line 2.*unit",
     'x,y\n1,a\n2,"b\n3,a\n': "line 3.*quote",
     "x,y\n1,4\n2,5\nTotal,9\n": "line 4.*totals",
+    'x,y\n1,"£1,000"\n2,£900\n3,£800\n': "line 2.*unit",
     "": "is empty",
     "x,y\n": "no rows",
     "y\n1\n0\n": "no feature",

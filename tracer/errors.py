@@ -24,7 +24,7 @@ def suggestion(typed: str, known: Iterable[str]) -> str:
     nearest = get_close_matches(typed.casefold(), by_folded, n=1)
     if nearest:
         return f"Did you mean {quoted(by_folded[nearest[0]])}?"
-    return f"Choose from {listing(by_folded.values())}."
+    return f"Choose from {listing(by_folded.values(), 30)}."
 
 
 def counted(number: int, noun: str) -> str:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from tracer.boosting.criterion import SIDES, Criterion, NodeTotals, Side, Sums, Terms, Working, group_of
 from tracer.boosting.level import Level
 from tracer.data.dataset import Floats, Ints
-from tracer.document.expr import Expr, added, call, cases, guard, total, when
+from tracer.document.expr import Expr, added, call, guard, leader, total, when
 
 TOLERANCE = 1e-12  # as a share of the node's weight
 _TINY = 1e-300
@@ -28,10 +28,7 @@ def majority_formula(weights: Sequence[Expr], classes: Sequence[Expr]) -> Expr:
     if len(classes) == 2:
         level = call("ABS", weights[1] - weights[0]) <= slack
         return guard(level, classes[0], when(weights[1] > weights[0], classes[1], classes[0]))
-    heaviest = call("MAX", *weights) - slack
-    return cases(
-        [(weight >= heaviest, label) for weight, label in zip(weights[:-1], classes, strict=False)], classes[-1]
-    )
+    return leader(weights, classes, slack)
 
 
 def reading_order(classes: int) -> list[int]:

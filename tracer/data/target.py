@@ -62,6 +62,8 @@ def read_target(column: ColumnReader, task: Task, positive: object, categorical:
         found = np.array(column.words, dtype=object)
         if task == "number" and len(set(column.words)) > 2:
             column.numbers()
+        if not categorical and len(set(column.words)) > 2:
+            column.check_is_words()
     values, first_rows = np.unique(found, return_index=True)
     if len(values) < 2:
         raise TracerError(

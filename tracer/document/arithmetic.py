@@ -188,6 +188,8 @@ class _Printer:
                 self.sources += [Cell(span.table, span.column, key) for key in keys]
         if term is None:
             return _Piece(str(len(keys)))
+        if len(keys) > _MOST_TERMS:  # so that the few terms shown are ones that count
+            keys = [key for key, value in zip(keys, self._evaluator.terms(expr, here), strict=True) if value]
         return _added(keys, lambda key: self._piece(term, here, key))
 
     def _call(self, expr: Call, here: int, inner: int | None) -> _Piece:
@@ -205,7 +207,9 @@ class _Printer:
         if name in AGGREGATES:
             return self._aggregate(expr, here)
         first = self._piece(args[0], here, inner)
-        if name in ("TIDY", "ROUND"):
+        if name == "LEADER" and self._numbers:
+            self.reasons.append("it is the greatest of " + ", ".join(self._named(score, here) for score in args[1:]))
+        if name in ("TIDY", "ROUND", "LEADER"):
             return first
         if name == "SCALE":
             amount = self._piece(args[1], here)

@@ -58,7 +58,7 @@ class Display:
             return str(exact)
         if isinstance(exact, Logarithm) and kind is Kind.LOGARITHM:  # noqa: SIM102
             if exact.argument.denominator <= _LONGEST_DENOMINATOR:
-                factor = {"1": "", "1/2": "½ "}.get(str(exact.factor), f"{exact.factor} ")
+                factor = {"1": "", "1/2": "½ "}.get(str(exact.factor), f"{exact.factor} · ")
                 argument = f" {exact.argument}" if exact.argument.denominator == 1 else f"({exact.argument})"
                 return factor + logarithm_name(exact.base) + argument
         return ""

@@ -104,8 +104,7 @@ class Evaluator:
             case Span():
                 return self._array(expr, here)
             case Total():
-                chosen = self._chosen(expr, here)
-                return int(chosen.sum()) if expr.term is None else float(self.value(expr.term, here)[chosen].sum())
+                return self.terms(expr, here).sum().item()
         raise TypeError(expr)
 
     def locate(self, expr: Ref | Pick, here: int) -> Cell:
@@ -124,6 +123,11 @@ class Evaluator:
     def keys_of_total(self, expr: Total, here: int) -> list[int]:
         keys = self.keys(_first_span(expr), here)
         return [keys[index] for index in np.flatnonzero(self._chosen(expr, here)).tolist()]
+
+    def terms(self, expr: Total, here: int) -> NDArray[Any]:
+        """What each of the rows in `keys_of_total` adds."""
+        chosen = self._chosen(expr, here)
+        return chosen[chosen] if expr.term is None else np.asarray(self.value(expr.term, here)[chosen], dtype=float)
 
     def members(self, expr: Call, here: int) -> list[tuple[Expr, Any]]:
         """The numbers that SUM, MIN and their kin run over, each with an expression for it."""
@@ -172,6 +176,8 @@ class Evaluator:
             return _OF_VALUES[name](*(self.value(arg, here) for arg in args))
         if name in ("IF", "GUARD", "CHOOSE"):
             return self.value(self.branch(expr, here), here)
+        if name == "LEADER":
+            return self.value(args[0], here)
         if name == "JOIN":
             return "".join(self._text(arg, here) for arg in args)
         if name in _OF_NUMBERS:

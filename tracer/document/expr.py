@@ -119,7 +119,7 @@ class Op(Expr):
 
 @dataclass(frozen=True, eq=False)
 class Call(Expr):
-    """A spreadsheet function, or one of NEG, JOIN, GUARD, SCALE and TIDY (see the builders below)."""
+    """A spreadsheet function, or one of NEG, JOIN, GUARD, SCALE, TIDY and LEADER (see the builders below)."""
 
     name: str
     args: tuple[Expr, ...]
@@ -164,6 +164,14 @@ def cases(branches: Sequence[tuple[Expr, Operand]], otherwise: Operand) -> Expr:
     for condition, then in reversed(branches):
         result = when(condition, then, result)
     return result
+
+
+def leader(scores: Sequence[Expr], names: Sequence[Expr], slack: Operand) -> Expr:
+    """The name of the first score within `slack` of the greatest. Worked arithmetic just lists the scores."""
+    least, found = call("MAX", *scores) - slack, names[-1]
+    for score, name in zip(scores[-2::-1], names[-2::-1], strict=True):
+        found = guard(score >= least, name, found)
+    return call("LEADER", found, *scores)
 
 
 def scale(rate: Expr, amount: Expr) -> Expr:

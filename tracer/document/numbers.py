@@ -7,7 +7,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from statistics import median
 
 _WIDE = Context(prec=700, rounding=ROUND_HALF_UP)
-_SMALL = 0.029
+_SMALL, _HUGE, _SHORT_COLUMN = 0.029, 1e6, 8
 _MOST_PLACES, _MOST_EXTRA_PLACES = 8, 3
 _DATA_PLACES = 6
 
@@ -39,12 +39,14 @@ class Precision:
 
 
 def precision_for(numbers: Sequence[float]) -> Precision:
-    """Three places. Small numbers get three significant digits of a typical value."""
+    """Three places as a rule; for small numbers, three significant digits of a typical value; for huge ones, none."""
     largest = max((abs(number) for number in numbers), default=0)
     if largest < 1e-14:  # rounding noise
         return Precision(3)
     typical = median(abs(number) for number in numbers if abs(number) > largest * 1e-6)
-    places = 2 - math.floor(math.log10(typical * (1 + 1e-9))) if typical < _SMALL else 3
+    places = 2 - math.floor(math.log10(typical * (1 + 1e-9))) if typical < _SMALL else 3 if typical < _HUGE else 0
+    if len(numbers) <= _SHORT_COLUMN and min(numbers) > largest * 1e-11:
+        places = max(places, -math.floor(math.log10(min(numbers))))  # a small error must not read as none
     if places > _MOST_PLACES or largest >= 1e13:
         return Precision(2, scientific=True)
     # Close values, such as a metric over many rounds, get the places that tell most of them apart.

@@ -10,6 +10,7 @@ from tracer.render.printed import Printed, all_tables, contents, heading_lines
 _ROWS_A_PAGE = 32
 _MOST_COLUMNS = 18  # past this a table would be shrunk beyond reading, so it is set in parts
 
+_SMALL_PRINT = r"\smallskip\tiny\raggedright"
 _PREAMBLE = r"""\documentclass{article}
 \usepackage{booktabs,graphicx}
 \usepackage[margin=2cm]{geometry}
@@ -51,7 +52,7 @@ def _document(display: Display) -> Iterator[str]:
             yield rf"\subsection*{{{escape(block.table.title)}}}"
             yield from (_paragraph(text) + r"\nopagebreak" for text in (block.sentence, block.method) if text)
             yield from _table(block)
-            yield from (_paragraph(line, r"\small") for line in block.worked)
+            yield from (_paragraph(line, r"\small") for line in (block.table.omitted, *block.worked) if line)
     yield r"\end{document}"
 
 
@@ -65,8 +66,8 @@ def _fragment(display: Display) -> Iterator[str]:
     for table in tables:
         yield r"\par\medskip" + _paragraph(table.caption, r"\small\bfseries\centering") + r"\nopagebreak\smallskip"
         yield from _table(table)
-    yield r"\smallskip"
-    yield from (_paragraph(line, r"\tiny\raggedright") for line in display.small_print)
+        yield from (_paragraph(line, _SMALL_PRINT) for line in (table.method, table.table.omitted) if line)
+    yield from (_paragraph(line, _SMALL_PRINT) for line in display.small_print)
     yield r"\end{minipage}}" * is_short + r"\endgroup"
 
 
@@ -78,7 +79,8 @@ def _table(table: Printed) -> Iterator[str]:
     for first in range(1, max(len(table.columns), 2), _MOST_COLUMNS):
         part = table.with_columns([0, *range(first, min(first + _MOST_COLUMNS, len(table.columns)))])
         for start in range(0, len(part.rows), _ROWS_A_PAGE):
-            yield rf"\tracerfit{{\small\begin{{tabular}}{{{''.join('rl'[left] for left in part.flush_left)}}}"
+            yield r"\tracerfit{\small\def\arraystretch{1.1}%"
+            yield rf"\begin{{tabular}}{{{''.join('rl'[left] for left in part.flush_left)}}}"
             yield r"\toprule"
             if not part.table.upright:
                 yield from _headings(part)
@@ -86,8 +88,6 @@ def _table(table: Printed) -> Iterator[str]:
                 cells = [_cell(text) for text in row]
                 yield _line([rf"\textbf{{{cell}}}" for cell in cells] if mark in BOLD_MARKS else cells)
             yield "\\bottomrule\n\\end{tabular}}"
-    if table.table.omitted:
-        yield _paragraph(table.table.omitted, r"\footnotesize")
 
 
 def _headings(table: Printed) -> Iterator[str]:

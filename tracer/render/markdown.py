@@ -15,8 +15,10 @@ def markdown(display: Display, fragment: bool) -> str:
     document = display.document
     small_print = list(map(_paragraph, display.small_print))
     if fragment:
-        parts = [part for table in all_tables(display) for part in (f"**{_escape(table.caption)}**", *_table(table))]
-        return "\n\n".join([*parts, *small_print]) + "\n"
+        parts = []
+        for table in all_tables(display):
+            parts += [f"**{_escape(table.caption)}**", *_table(table), _paragraph(table.method)]
+        return "\n\n".join(filter(None, [*parts, *small_print])) + "\n"
     parts = [f"# {document.title}", *small_print]
     for section in document.sections:
         parts += [f"## {section.title}", _paragraph(display.sentence(section.headline))]

@@ -50,8 +50,12 @@ def _draw_plot(axes: Any, plot: Plot) -> None:
         if isinstance(layer, Regions):
             _draw_regions(axes, layer)
         elif (handle := _draw_layer(axes, layer)) and layer.label:
-            legend.append((handle, _wrapped(layer.label, 40)))
+            legend.append((handle, _wrapped(layer.label, 48)))
     axes.set(title=plot.title, xlabel=_wrapped(plot.x_label, 40))
+    for axis in (axes.xaxis, axes.yaxis):
+        if np.abs(axis.get_view_interval()).max() >= 1e5:
+            axis.set_major_formatter("{x:,.14g}")
+            axis.set_major_locator(MaxNLocator(4))
     if plot.log_y:
         axes.set_yscale("log")
         axes.yaxis.set(major_formatter=FuncFormatter(lambda value, _: f"{value:g}"), minor_formatter=NullFormatter())

@@ -85,28 +85,34 @@ def _group_lines(table: Printed, widths: list[int]) -> Iterator[str]:
 
 
 def _widths(table: Printed, width: int) -> list[int]:
-    """A cell wraps only if it would take half the line."""
-    widths = []
-    for column, texts in zip(table.columns, zip(*table.rows, strict=True), strict=True):
-        own_group = column.group.split() if (column.group, 1) in table.groups else []
-        widths.append(min(max(1, *map(cell_len, [*own_group, *heading_lines(column.heading), *texts])), width // 2 - 1))
+    """A cell wraps only if it would take half the line, and a group's heading only between words."""
+    widths = [
+        min(max(1, *map(cell_len, [*heading_lines(column.heading), *texts])), width // 2 - 1)
+        for column, texts in zip(table.columns, zip(*table.rows, strict=True), strict=True)
+    ]
+    end = 0
+    for group, count in table.groups:
+        end += count
+        widths[end - 1] += max(0, max(map(len, group.split()), default=0) - _span(widths[end - count : end]))
     return widths
 
 
 def _parts(table: Printed, width: int) -> Iterator[Printed]:
-    """A table that is too wide, as several that each repeat its first column. Groups stay whole where they can."""
-    widths, groups, taken = _widths(table, width), [column.group for column in table.columns], [0]
+    """A table that is too wide, as several that each repeat its first column and, given room, its marks."""
+    groups, last = [column.group for column in table.columns], len(table.columns) - 1
 
-    def fit(indexes: list[int]) -> bool:
-        return _span([widths[index] for index in indexes]) <= width
+    def fits(indexes: list[int]) -> bool:
+        return _span(_widths(table.with_columns(indexes), width)) <= width
 
-    for index, group in enumerate(groups[1:], start=1):
-        together = [other for other in range(index, len(groups)) if groups[other] == group]
-        if not group:
-            together = [index, index + 1] if index == len(groups) - 2 else [index]  # so that a mark is never alone
-        opens = (not group or group != groups[index - 1]) and fit([0, *together])
-        if len(taken) > 1 and not fit([*taken, *(together if opens else [index])]):
-            yield table.with_columns(taken)
-            taken = [0]
-        taken.append(index)
-    yield table.with_columns(taken)
+    marks = [last] if any(table.marks) else []
+    parts = [[0]]
+    for index in range(1, last + 1 - len(marks)):
+        together = [other for other in range(index, last + 1) if groups[other] == groups[index]]
+        opens_group = groups[index] not in ("", groups[index - 1]) and fits([0, *together, *marks])
+        if len(parts[-1]) > 1 and not fits([*parts[-1], *(together if opens_group else [index]), *marks]):
+            parts.append([0])
+        parts[-1].append(index)
+    for part in parts:
+        yield table.with_columns([*part, *marks] if fits([*part, *marks]) else part)
+    if marks and not fits([*parts[-1], *marks]):
+        yield table.with_columns([0, *marks])

@@ -11,7 +11,7 @@ from tracer.document.display import subscript
 from tracer.document.expr import Expr, Pick, Ref, added, call, cases, guard, join, lift, total, when
 from tracer.document.model import Column, Kind, Section, Table
 from tracer.tables.adaboost_vote import VoteTables
-from tracer.tables.context import BASE, LOG_NAME, RATE, Context, fact, facts, missed_column
+from tracer.tables.context import BASE, LOG_NAME, RATE, Context, fact, facts
 from tracer.tables.rounds import KEPT, RoundCells, table_key
 from tracer.tables.story import stop_explanations
 from tracer.tables.trees import NodeFigures, TreeTables, is_leaf, per_node, route_table
@@ -43,7 +43,8 @@ def alpha_text(run: AdaRun) -> Expr:
         return join("α = ", rate, "½ · ", LOG_NAME, "((1 − error) / error)")
     if classes == 2:
         return join("α = ", rate, LOG_NAME, "((1 − error) / error)")
-    return join("α = ", rate, "[", LOG_NAME, "((1 − error) / error) + ", LOG_NAME, f"({classes} − 1)]")
+    terms = join(LOG_NAME, "((1 − error) / error) + ", LOG_NAME, f"({classes} − 1)")
+    return join("α = ", when(RATE.eq(1), terms, join(RATE, " · [", terms, "]")))
 
 
 class AdaRoundTables:
@@ -52,7 +53,8 @@ class AdaRoundTables:
         self._kept = step if step and step.round.kept else None
         self._convention, self._criterion = run.settings.convention, run.settings.criterion(run.data, number)
         self._binary = len(context.labels) == 2
-        rows = context.train.limited(context.plan.rows, step.weights if step else None, "heaviest of the rest")
+        heaviness = np.maximum(step.weights, step.normalized) if step else None
+        rows = context.train.limited(context.plan.rows, heaviness, "heaviest of the rest")
         self.cells = RoundCells(context, number, number == 1, step, self._criterion, None, rows)
         self._alpha, self._error = (fact(self.cells.key("learner"), name) for name in ("alpha", "error"))
         self._votes = VoteTables(self.cells, run, self._kept)
@@ -252,7 +254,7 @@ class AdaRoundTables:
             columns = [replace(column, heading=layout[column.key]) for column in columns if column.key in layout]
         else:
             columns = [c for c in columns if c.key != "accurate" and (shows_signs or c.key not in ("sign", "yhat"))]
-        mark = replace(missed_column(missed), guard=cells.is_kept)
+        mark = replace(rows.missed_column(missed), guard=cells.is_kept)
 
         wrong = kept.predictions[rows.index] != rows.y if kept else np.zeros(1, dtype=bool)
         examples = dict.fromkeys(rows.keys[position] for position in (int(wrong.argmax()), int(wrong.argmin())))
@@ -272,7 +274,7 @@ class AdaRoundTables:
             step is not None,
             guard=cells.runs,
             sentence=when(cells.is_kept, when(count > 0, raised, "No row is missed, so the weights stay."), ""),
-            method=lift(method + ";  normalized w = updated w / their sum"),
+            method=when(self._error.eq(0), "updated w = w", method + ";  normalized w = updated w / their sum"),
             worked=[(column, key) for key in examples for column in ("updated", "normalized")],
             topic="rows",
         )

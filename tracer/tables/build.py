@@ -107,8 +107,8 @@ def select(document: Document, view: View) -> Document:
         if blocks and view.round in (None, section.round):
             sections.append(replace(section, blocks=blocks))
     if not sections:
-        where = "This run" if view.round is None else f"Round {view.round}"
-        raise TracerError(f"{where} has no {view.table} table. Leave out --table, or choose another --round.")
+        where, other = ("This run", "") if view.round is None else (f"Round {view.round}", " or --round")
+        raise TracerError(f"{where} has no {view.table} table. Change --table{other}.")
     if all(section.key != "data" for section in sections):
         # Marks a workbook of this as ours, so that its tables are never taken for data.
         first, *rest = sections[0].blocks

@@ -164,7 +164,7 @@ class CandidateTable:
             self._by_feature(self._threshold_formula),
             Kind.LABEL if has_categories else Kind.VALUE,
             symbol="threshold",
-            working=has_categories or context.book_tables,
+            working=has_categories or context.book_tables or len(context.labels) > 2,  # the rule names it too
             guard=OWN_GUARD if self._reuses_thresholds else None,
         )
         shown = self._book_columns(threshold, rule) if self._beside_rows else [rule, threshold]

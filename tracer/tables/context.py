@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from tracer.boosting.adaboost import AdaRun
 from tracer.boosting.search import least
 from tracer.data.dataset import Floats, Ints, Rows
-from tracer.document.expr import ALWAYS, Expr, Ref, Span, Value, call, when
+from tracer.document.expr import ALWAYS, Expr, Ref, Span, Value, call, guard, when
 from tracer.document.model import Column, Kind, Table, Values
 from tracer.document.numbers import plain
 from tracer.tables.nodes import Nodes
@@ -124,6 +124,10 @@ class RowSet:
         """In a table that starts with `copied_columns`, or else on the data sheet."""
         return Ref(table, f"x{index}") if self.context.repeats_features else self.cell(f"x{index}")
 
+    def missed_column(self, is_missed: Expr) -> Column:
+        mark = when(is_missed, "missed", "")
+        return Column("mark", "", None, guard(self.cell("weight") > 0, mark) if self.counted else mark, Kind.MARK)
+
     def table(self, key: str, title: str, columns: Sequence[Column], present: bool = True, **details: Any) -> Table:
         """A table with a line a row. One that is not `present` is blank for now, in a live workbook."""
         omitted = ""
@@ -143,7 +147,3 @@ def facts(key: str, title: str, columns: Sequence[Column], present: bool = True,
 
 def fact(table: str, column: str) -> Ref:
     return Ref(table, column, 1)
-
-
-def missed_column(is_missed: Expr) -> Column:
-    return Column("mark", "", None, when(is_missed, "missed", ""), Kind.MARK)

@@ -43,7 +43,8 @@ class FinalTables:
         headline = lift("Each row's prediction, as the sum of its parts.")
         if self._context.labels:
             rows, predicted = self._context.train, self._run.classify(self._scores["train"])
-            count = [np.count_nonzero(predicted != rows.rows.y)]
+            counted = self._run.grower.counted
+            count = [np.count_nonzero((predicted != rows.rows.y) & (True if counted is None else counted))]
             missed = total(None, Ref("final.train", "mark").span().eq("missed"))
             blocks.append(
                 facts("final", "Missed", [Column("missed", "Rows missed", count, missed, Kind.COUNT, working=True)])
@@ -123,6 +124,8 @@ class FinalTables:
             if isinstance(run, AdaRun)
             else "Each tree adds its step, which is already shrunk."
         )
+        if len(context.labels) > 2:
+            sentence += _left_out(self._numbers, self._numbers[: len(parts)])
         return rows.table(
             key,
             "The final prediction" if training else "The final prediction on the held-out rows",
@@ -168,7 +171,19 @@ class FinalTables:
             "The weights from round to round",
             given + [replace(column, group="Weight", symbol="w") for column in columns],
             guard=self._context.inputs_ok,
-            sentence=lift("A row's weight rises each time it is missed, and falls each time it is not."),
+            sentence=lift(
+                "A row's weight rises each time it is missed, and falls each time it is not."
+                + _left_out(self._numbers, numbers)
+            ),
             method=lift("Each column adds up to 1"),
             topic="weights",
         )
+
+
+def _left_out(numbers: Sequence[int], shown: Sequence[int]) -> str:
+    others = [number for number in numbers if number not in shown]
+    return (
+        f" Rounds {others[0]}–{others[-1]} have no column here; --table rows -o rows.csv has them all."
+        if others
+        else ""
+    )

@@ -221,7 +221,7 @@ def _row_checks(context: Context, rows: RowSet) -> list[tuple[str, Expr]]:
             checks.append((f"every {visible(feature.name)} must be a number", all_numbers(f"x{index}")))
         elif rows.name == "train":
             listed = call("MIN", rows.cell(f"code.x{index}").span()) > 0
-            checks.append((f"every {visible(feature.name)} must be one of its categories", listed))
+            checks.append((f"every {visible(feature.name)} must be picked from its cell's list", listed))
     y = rows.cell("y").span()
     if context.labels:
         labelled = call("SUM", *(total(None, y.eq(label), y.ne("")) for label in context.classes)).eq(count)

@@ -20,6 +20,7 @@ from tracer.tables.tidy import round_numbers
 from tracer.tables.wording import ranges, rules, visible
 
 SUMMARY = "summary"
+_ROUNDING = "Numbers are rounded only for showing, so a line worked by hand may differ in its last digit."
 
 
 def method_line(context: Context) -> Expr:
@@ -29,6 +30,7 @@ def method_line(context: Context) -> Expr:
         return join(
             f"Gradient boosting, {loss.name} loss: residual r = {loss.residual_text}; leaf value = {loss.leaf_text}; ",
             "new F = F + ", RATE, " · leaf value.",
+            f" {context.target_name} = {context.class_names[1]} counts as 1." if context.labels else "",
         )  # fmt: skip
     convention = run.settings.convention
     first, later = (run.settings.criterion(run.data, number).score_name for number in (1, 2))
@@ -47,7 +49,7 @@ def overview_section(context: Context, story: Story, weight_columns: dict[str, s
         idea = (
             f"AdaBoost lets simple {learners} vote, each fitted with more weight on the rows that the last one missed."
         )
-    about = f"{idea} Here it predicts {context.target_name} in {visible(data.source)}."
+    about = f"{idea} Here it predicts {context.target_name} in {visible(data.source)}. {_ROUNDING}"
     blocks: list[Block] = [Paragraph(lift(about), "What this is"), _summary(context), _status(context)]
     blocks += _charts(context, weight_columns)
     detailed = [number for number in round_numbers(run) if number in context.plan.rounds]

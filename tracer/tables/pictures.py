@@ -16,6 +16,7 @@ from tracer.tables.story import METRIC_NAMES, SET_NAMES, main_metric
 from tracer.tables.wording import rules, visible
 
 _MOST_POINTS, _MOST_PANELS, _MOST_LEVELS, _MOST_EDGES, _MOST_LINES = 500, 3, 3, 200, 6
+_FANNED = " Rows that share a spot are fanned out."
 AnyStep = AdaStep | GbmStep
 
 
@@ -63,9 +64,7 @@ def _scores(context: Context, step: AnyStep) -> Figure:
         names = _categories(context, feature)
         layers: list[Layer] = [Points(x, score, 0) if names else Line(x, score, 0, dotted=len(x) <= 40)]
         if found["best"].any():
-            layers.append(
-                Points(x[found["best"]], score[found["best"]], "chosen", f"chosen: {_root_rule(context, step)}")
-            )
+            layers.append(Points(x[found["best"]], score[found["best"]], "chosen", "chosen"))
         plots.append(Plot("", _name(context, feature), score_name, layers, x_names=names))
     description = (
         f"The {score_name} of each candidate at the root. The lowest point is the split {_root_rule(context, step)}."
@@ -105,11 +104,20 @@ def _by_class(context: Context, rows: RowSet, x: Floats, y: Floats, size: Floats
     ]
 
 
+def _fanned(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """Points that share a spot, set in a small spiral that stays nearer that spot than any other."""
+    _, spot, counts = np.unique([x, y], axis=1, return_inverse=True, return_counts=True)
+    turn = np.tril(spot[:, None] == spot, -1).sum(axis=1)
+    radius, angle = np.sqrt((turn + 1) / counts[spot]) * (counts[spot] > 1), 2.4 * turn
+    reach = [min(0.25 * np.diff(np.unique(values), append=np.inf).min(), 0.2 * np.ptp(values)) for values in (x, y)]
+    return x + reach[0] * radius * np.cos(angle), y + reach[1] * radius * np.sin(angle)
+
+
 def _weighted_points(context: Context, step: AdaStep) -> Figure:
     (rows, sampled), tree = _sample(context), step.round.tree
     feature, features = int(tree.feature[0]), len(context.data.features)
     across, up = (0, 1) if features == 2 else (feature, (feature + 1) % features)
-    x, y = rows.x[across], rows.x[up] if features > 1 else rows.y * 1.0
+    x, y = _fanned(rows.x[across], rows.x[up] if features > 1 else rows.y * 1.0)
     weights = step.weights[rows.index]
     size = np.minimum(weights / max(weights.mean(), 1e-300) * (3 if len(x) <= 30 else 0.7), 40)
     missed = step.predictions[rows.index] != rows.y
@@ -126,7 +134,12 @@ def _weighted_points(context: Context, step: AdaStep) -> Figure:
     description = (
         f"Each point's area is its weight in this round. The dashed line is the split {_root_rule(context, step)}."
     )
-    return Figure("points", "the weighted rows", description + " Ringed points are missed." + sampled, [plot])
+    return Figure(
+        "points",
+        "the weighted rows",
+        description + " Ringed points are missed." + _FANNED * bool((x != rows.x[across]).any()) + sampled,
+        [plot],
+    )
 
 
 def _edges(context: Context, rows: RowSet, feature: int, records: Sequence[Any]) -> Floats:
@@ -159,7 +172,9 @@ def model_figure(context: Context, step: AnyStep | None) -> Figure | None:
         grid = np.array([axis.ravel() for axis in np.meshgrid(_middles(across), _middles(up))])
         regions = Regions(across, up, run.classify(run.score(grid, through)).reshape(len(up) - 1, -1))
         size = np.full(len(rows.index), 2 if len(rows.index) <= 30 else 0.5)
-        layers = [regions, *_by_class(context, rows, rows.x[0], rows.x[1], size)]
+        x, y = _fanned(*rows.x)
+        sampled += _FANNED * bool((x != rows.x[0]).any())
+        layers = [regions, *_by_class(context, rows, x, y, size)]
         plot = Plot("", _name(context, 0), _name(context, 1), layers, _categories(context, 0), _categories(context, 1))
         description = (
             "Each region is shaded by the class that the ensemble predicts there; the points are the training rows."

@@ -53,7 +53,9 @@ class RoundCells:
 
     @property
     def runs(self) -> Expr:
-        return self.context.inputs_ok if self.first else fact(table_key(self.number - 1, "fit"), "next").eq(CONTINUE)
+        if self.first or not self.context.live:
+            return self.context.inputs_ok
+        return fact(table_key(self.number - 1, "fit"), "next").eq(CONTINUE)
 
     @property
     def outcome(self) -> Ref:

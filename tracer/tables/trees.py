@@ -243,7 +243,7 @@ class TreeTables:
             column("feature", "Feature", Kind.COUNT, lambda n: winning(n, "feature"), lambda t, i: t.feature[i] + 1),
             column(
                 "threshold",
-                "threshold",
+                "the split's value" if any(feature.categories for feature in features) else "threshold",
                 Kind.LABEL if any(feature.categories for feature in features) else Kind.VALUE,
                 lambda number: Pick(cells.candidate(number, "threshold").span(), node("winner")),
                 lambda tree, index: threshold_cell(features[tree.feature[index]], tree.threshold[index]),

@@ -6,9 +6,9 @@ from tracer.boosting.gbm import GbmRun
 from tracer.boosting.losses import ClassLoss
 from tracer.boosting.votes import LEVEL
 from tracer.data.dataset import Floats
-from tracer.document.expr import Expr, Ref, call, cases, guard, when
+from tracer.document.expr import Expr, Ref, call, guard, leader, when
 from tracer.document.model import Column, Kind
-from tracer.tables.context import Context, RowSet, missed_column
+from tracer.tables.context import Context, RowSet
 
 
 def score_keys(context: Context) -> list[str]:
@@ -34,10 +34,7 @@ def verdict_columns(
             )
             for code, (key, name) in enumerate(zip(sums, context.class_names, strict=True))
         ]
-        top = call("MAX", *scores) - LEVEL
-        winner = cases(
-            [(own >= top, label) for own, label in zip(scores[:-1], context.classes, strict=False)], context.classes[-1]
-        )
+        winner = leader(scores, context.classes, LEVEL)
     else:
         heading = "Score" if not isinstance(run, GbmRun) else "Score F" if context.labels else "Prediction F"
         columns = [Column("score", heading, score, sums["score"], symbol=symbol)]
@@ -51,4 +48,4 @@ def verdict_columns(
         columns.append(Column("probability", heading, chance, loss.probability_formula(scores[0]), symbol="p"))
     labels = None if score is None else context.label_values(run.classify(score))
     predicts = Column("predicts", "Predicted class", labels, winner, Kind.LABEL, symbol="predicted class")
-    return [*columns, predicts, missed_column(Ref(table, "predicts").ne(y))]
+    return [*columns, predicts, rows.missed_column(Ref(table, "predicts").ne(y))]

@@ -26,9 +26,10 @@ def native_chart(book: Any, document: Document, layout: Layout, chart: Chart, si
         made.add_series({"name": name, "categories": cells(chart.x), "values": cells(column), **look})
     axis = {"name_font": {"bold": False, "color": MUTED}, "num_font": {"color": MUTED}, "line": {"color": RULE}}
     grid = {"visible": True, "line": {"color": RULE, "width": 0.5}}
+    from_zero = {"min": 0} if chart.style == "column" else {}
     made.set_title({"name": chart.title, "name_font": {"size": 12, "color": INK}})
     made.set_x_axis({**axis, "name": table.by_key[chart.x].heading.lower()})
-    made.set_y_axis({**axis, "name": chart.y_label, "major_gridlines": grid, "num_format": "General"})
+    made.set_y_axis({**axis, "name": chart.y_label, "major_gridlines": grid, "num_format": "General", **from_zero})
     made.set_legend({"position": "bottom", "none": len(chart.series) == 1})
     made.set_chartarea({"border": {"color": RULE}})
     made.set_size({"width": size[0], "height": size[1]})

@@ -58,6 +58,8 @@ class Formula:
                 return "-" + self._print(expr.args[0], _ATOM), _PRODUCT  # a spreadsheet reads -x^2 as (-x)^2
             case Call(name="SCALE"):
                 return self._unbracketed(expr.args[0] * expr.args[1])
+            case Call(name="LEADER"):
+                return self._unbracketed(expr.args[0])
             case Call(name="JOIN"):
                 parts = [self._as_text(part) for part in expr.args]
                 return "&".join(parts if len(parts) > 1 else [*parts, '""']), _JOIN
