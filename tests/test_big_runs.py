@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from itertools import accumulate
 
 import numpy as np
 import openpyxl
@@ -62,6 +63,8 @@ def test_200_rounds_stay_small_and_the_workbook_says_it_is_not_live(cli):
     ("algorithm", "rows", "features", "classes", "options"),
     [
         ("adaboost", 20, 1, 20, {"rounds": 1, "criterion": "error", "categorical": "y"}),
+        ("adaboost", 20, 1, 20, {"rounds": 2, "criterion": "entropy", "categorical": "y", "leaves": 3}),
+        ("adaboost", 20, 1, 20, {"rounds": 2, "criterion": "gini", "categorical": "y", "depth": 2}),
         ("adaboost", 4, 100, 2, {"rounds": 1}),
         ("gbm", 4, 1, 2, {"rounds": 200, "depth": 1}),
     ],
@@ -76,6 +79,7 @@ def test_the_largest_live_workbooks_keep_within_excels_limits(algorithm, rows, f
     ]
     assert len(formulas) <= MOST_FORMULAS
     assert max(map(len, formulas)) <= 8192
+    assert max(max(accumulate((sign == "(") - (sign == ")") for sign in text)) for text in set(formulas)) <= 64
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

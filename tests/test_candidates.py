@@ -43,3 +43,36 @@ def test_against_a_plain_loop(rows, subsample):
         assert own.score.tolist() == pytest.approx(errors)
         assert own.left_rows.tolist() == [left.sum() for left in sides]
         assert own.right_mean.tolist() == pytest.approx([target[~left].mean() for left in sides], abs=1e-9)
+
+
+@pytest.mark.parametrize(("rows", "categories"), [(12, 3), (3000, 900)], ids=["grids", "sorted rows"])
+@pytest.mark.parametrize("trouble", ["none", "uneven weights", "one node dwarfs the others"])
+def test_small_sums_are_not_lost_beside_large_ones(rows, categories, trouble):
+    random = np.random.default_rng(rows)
+    data = pd.DataFrame({"x": random.normal(size=rows), "c": random.integers(0, categories, rows).astype(str)})
+    data["w"] = random.choice([1e-9, 1e9], rows) if trouble == "uneven weights" else 1.0
+    data["y"] = 9 * np.sin(3 * data.x) + random.normal(size=rows)
+    if trouble == "one node dwarfs the others":
+        data["y"] = data.y.where(data.x > 0, 1e7 * (data.y - 99))
+    trace = tracer.gbm(data, weights="w", categorical="c", depth=4, min_leaf=2, rounds=1, init="zero")
+    splits, (w, y) = trace.splits().set_index("node"), data[["w", "y"]].to_numpy().T
+    for node, found in trace.candidates().groupby("node"):
+        inside = rows_in(data, splits, node)
+        counts = data.c[inside].value_counts()
+        if len(counts) > 2:
+            assert set(found.category.dropna()) == set(counts.index[counts.between(2, inside.sum() - 2)])
+        whole = np.cov(y[inside], aweights=w[inside], ddof=0) * w[inside].sum()
+        assert found[found.chosen].score.item() <= found.score.min() + 1e-6 * whole
+        for own in found[found.chosen | (np.arange(len(found)) % (1 + len(found) // 20) == 0)].itertuples():
+            left = (data.x <= own.threshold if own.feature == "x" else data.c == own.category).to_numpy()
+            sides = [inside & left, inside & ~left]
+            assert [own.left_weight, own.right_weight] == pytest.approx([w[side].sum() for side in sides], abs=0)
+            assert [own.left_mean, own.right_mean] == pytest.approx([np.average(y[s], weights=w[s]) for s in sides])
+            error = sum(np.cov(y[side], aweights=w[side], ddof=0) * w[side].sum() for side in sides)
+            assert own.score == pytest.approx(error, abs=1e-9 * whole)
+
+
+def test_a_light_sides_class_shares_are_exact():
+    data = pd.DataFrame({"x": [1, 2, 3, 4], "w": [1e9, 1e9, 1e-9, 3e-9], "y": [1, 0, 1, 0]})
+    found = tracer.adaboost(data, weights="w", criterion="gini", rounds=1).candidates()
+    assert found.right_share.tolist() == pytest.approx([0, 0.25, 0])

@@ -81,11 +81,29 @@ def test_a_mistake_gets_one_plain_message_and_writes_nothing(cli, files, line):
 
 
 @pytest.mark.parametrize(
-    "options", [{"round": 1}, {"rounds": "3"}, {"rounds": 2.5}, {"loss": "log"}, {"data": [1]}], ids=str
+    "options",
+    [
+        {"round": 1},
+        {"rounds": "3"},
+        {"rounds": 2.5},
+        {"loss": "log"},
+        {"data": [1]},
+        {"data": "a\0.csv"},
+        {"encoding": "utf\0"},
+        {"learning_rate": 5e-324},
+        {"tol": 10**400, "patience": 1, "holdout": 0.3},
+    ],
+    ids=lambda options: ascii(options)[:40],
 )
 def test_the_api_refuses_bad_options(options):
     with pytest.raises(tracer.TracerError):
         tracer.adaboost(**options)
+
+
+@pytest.mark.parametrize("path", [None, b"a.html", "a\0.html"], ids=ascii)
+def test_the_api_refuses_what_is_not_a_path(path):
+    with pytest.raises(tracer.TracerError, match="not a file's path"):
+        tracer.adaboost().save(path)
 
 
 def test_an_input_is_never_overwritten(cli, files):
@@ -168,11 +186,13 @@ def test_input_past_a_limit_is_refused(cli):
     Path("long.csv").write_text("x,y\n" + "1,0\n" * (limits.MOST_ROWS + 1))
     pd.DataFrame([range(1001)] * 2).add_prefix("x").to_csv("wide.csv", index=False)
     pd.DataFrame({"c": [f"kind {i // 2}" for i in range(2002)], "y": [0, 1] * 1001}).to_csv("many.csv", index=False)
+    Path("classes.csv").write_text("x,y\n" + "".join(f"1,c{row % 100}\n" for row in range(200_001)))
     for name, limit in {
         "bomb.csv.gz": "200 MB",
         "bomb.xlsx": "200 MB",
         "long.csv": "2,000,000 rows",
         "wide.csv": "1,000 columns",
         "many.csv": "limit is 1,000",
+        "classes.csv": "limit is 200,000 rows",
     }.items():
         assert limit in cli("adaboost", name, code=2).stderr

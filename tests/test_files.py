@@ -39,6 +39,7 @@ SAVED = {
     "decomposed accents": CLEAN.replace("é", "e\u0301", 2).replace("è", "e\u0300", 1),
     "an index column": "\n".join(",".join([str(index or ""), *row]) for index, row in enumerate(ROWS)),
     "an empty column": "\n".join(",".join([*row, "" if index else "remarks"]) for index, row in enumerate(ROWS)),
+    "an unnamed column of names": "\n".join(",".join([f"p{i}" * bool(i), *row]) for i, row in enumerate(ROWS)),
     "a column of names": "\n".join(",".join([f"patient {index}", *row]) for index, row in enumerate(ROWS)),
     "a row without a target": CLEAN + "9,thé,あ,\n",
 }
@@ -61,6 +62,15 @@ AMBIGUOUS = {
     'x,y\n1,a\n2,"b\n3,a\n': "line 3.*quote",
     "x,y\n1,4\n2,5\nTotal,9\n": "line 4.*totals",
     'x,y\n1,"£1,000"\n2,£900\n3,£800\n': "line 2.*unit",
+    "5.1,NA,1\n4.9,3,0\n4.7,3.2,1\n": "no header",
+    "Ann,23,170,1\nBo,31,182,0\nCy,45,165,0\n": "no header",
+    "Patients,2024 survey\nx,y\n1,a\n2,b\n3,a\n": "line 2.*title",
+    "x,y\n5%,a\n10%,b\nunknown,a\n5%,b\n": "line 2.*unit",
+    "x,y\n$100,a\n-,b\n$20,a\n-,b\n": "line 2.*unit",
+    "x,y\n1.5,a\n-,b\n-,a\n2.5,b\n-,a\n-,b\n": "line 3.*'-' is not a number",
+    "x,y\n2020-01,a\n2020-02,b\n2020-02,b\n": "line 2.*date",
+    "x,y\nJan-20,a\nSeptember 2020,b\nJan-20,b\n": "line 2.*date",
+    "x,y\n1,yes\n2,no\n3,#N/A\n4,no\n": "line 4.*spreadsheet error",
     "": "is empty",
     "x,y\n": "no rows",
     "y\n1\n0\n": "no feature",
@@ -166,3 +176,36 @@ def test_categories_split_in_the_users_words_and_an_unseen_one_takes_the_rest():
     assert trace.splits()[["feature", "category"]].to_numpy().tolist() == [["colour", "Blue"]]
     assert "colour = Blue" in trace._repr_html_()
     assert trace.predict(pd.DataFrame({"big": [False, True], "colour": ["Mauve", "Blue"]})).tolist() == ["b", "a"]
+
+
+@pytest.mark.parametrize(
+    ("text", "features"),
+    [
+        (",colour,age,sick\nAnn,red,NA,yes\nBo,blue,3,no\nCy,red,5,yes\n", {"colour", "age"}),
+        ("land,2019,2021,rich\np,1,2,yes\nq,3,4,no\np,5,1,no\n", {"land", "2019", "2021"}),
+        ("group,1,2,passed\np,1,2,yes\nq,3,4,no\np,5,1,no\n", {"group", "1", "2"}),
+        ("drive,tag,y\n4wd,#fff,a\nfwd,Market-20,b\n4wd,Market-20,b\n", {"drive", "tag"}),
+    ],
+)
+def test_unusual_headers_and_words_are_taken_as_they_are(text, features, tmp_path):
+    assert set(traced(written(tmp_path / "data.csv", text)).feature) == features
+
+
+@pytest.mark.parametrize(("word", "rows"), [("NA", 4), ("n/a", 4), ("NULL", 4), ("None", 5), ("Na", 5)])
+def test_a_third_label_is_a_gap_only_if_it_can_be_nothing_else(word, rows, tmp_path):
+    trace = tracer.adaboost(written(tmp_path / "data.csv", f"x,y\n1,K\n2,Ca\n3,{word}\n4,Ca\n5,K\n"))
+    assert len(trace.rows(round=1)) == rows
+
+
+@pytest.mark.parametrize(("trained", "new"), [("1", "1.0"), ("1.0", "1")])
+def test_codes_match_with_or_without_a_decimal_point(trained, new, tmp_path):
+    data = written(tmp_path / "data.csv", f"code,y\n{trained},a\n2,b\n3,b\n")
+    found = tracer.adaboost(data, categorical="code").predict(written(tmp_path / "new.csv", f"code\n{new}\n9\n"))
+    assert found.tolist() == ["a", "b"]
+
+
+@pytest.mark.parametrize("kind", ["boolean", object])
+def test_true_and_false_with_gaps_come_back_as_they_were(kind):
+    flags = pd.Series([True, True, False, None, False], dtype=kind)
+    data = pd.DataFrame({"flag": flags, "y": flags})
+    assert tracer.adaboost(data).predict(data[1:3]).tolist() == [True, False]

@@ -150,3 +150,12 @@ def test_a_bad_input_blanks_the_results_and_says_why(engine, algorithm, tmp_path
         for sheet in ("Overview", "Round 1", "Round 3", "Final prediction"):
             values = [value_at(sheet, row, column) for row in range(1, 100) for column in range(1, 16)]
             assert [v for v in values if not isinstance(v, str | None) or str(v).startswith("#")] == []
+
+
+@ENGINES
+def test_weights_that_would_change_the_rows_drawn_are_refused(engine, tmp_path):
+    data = BOOK.assign(w=[0, *[1] * 9])[["X", "w", "Y"]]
+    tracer.gbm(data, weights="w", subsample=0.3).save(tmp_path / "good.xlsx")
+    edits = [[0] * 8 + [1, 1], [1] * 10, [0, *range(1, 10)]]
+    paths = [edit(tmp_path / "good.xlsx", tmp_path / f"{i}.xlsx", data.assign(w=w)) for i, w in enumerate(edits)]
+    assert ["to or from 0" in value_at("Overview", 2, 1) for value_at in engine(paths)] == [True, True, False]

@@ -1,9 +1,11 @@
 """A workbook that we wrote is valid input, in this release and every later one."""
 
+import openpyxl
 import pandas as pd
 import pytest
 from book import BOOK
 from conftest import ROOT
+from openpyxl.utils import range_boundaries
 from spreadsheets import edit
 
 import tracer
@@ -44,6 +46,16 @@ def test_a_students_edits_are_traced_again(tmp_path):
     tracer.adaboost(BOOK).save(tmp_path / "book.xlsx")
     edit(tmp_path / "book.xlsx", tmp_path / "edited.xlsx", BOOK.assign(Y=[1, 1, 1, 1, 0, 1, 0, 0, 0, 0]))
     assert tracer.adaboost(tmp_path / "edited.xlsx").splits().threshold.tolist() == [4.5, 6.5, 5.5]
+
+
+def test_rows_typed_below_the_table_count_even_if_all_zero(tmp_path):
+    tracer.adaboost(BOOK).save(tmp_path / "book.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "book.xlsx")
+    left, _, _, last = range_boundaries(next(book.defined_names["tracer_data"].destinations)[1])
+    book["Data"].cell(last + 1, left + 1, 0)
+    book["Data"].cell(last + 1, left + 2, 0)
+    book.save(tmp_path / "book.xlsx")
+    assert_same_run(tracer.adaboost(tmp_path / "book.xlsx"), tracer.adaboost(pd.concat([BOOK, BOOK[:1] * 0])))
 
 
 @pytest.mark.parametrize("view", [{"max_rows": 4}, {"round": 1}, {"table": "summary"}], ids=str)

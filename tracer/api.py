@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from tracer.data.dataset import Floats
 from tracer.data.prepare import new_rows
 from tracer.data.sources import Source, read_table
-from tracer.errors import TracerError, counted
+from tracer.errors import TracerError, checked_path, counted
 from tracer.export import Exporter
 from tracer.resolve import Result, run_algorithm
 from tracer.tables import tidy
@@ -80,7 +80,7 @@ class Trace:
 
     def save(self, path: "str | os.PathLike[str]", **options: Any) -> None:
         """Writes the format that the extension names, or for "-" prints the tables. Takes options such as `round=1`."""
-        Exporter(self._result, options).save([os.fspath(path)])
+        Exporter(self._result, options).save([checked_path(path)])
 
     def __repr__(self) -> str:
         rounds = counted(sum(bool(record.number) for record in self._run.kept), "round")

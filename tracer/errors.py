@@ -1,5 +1,6 @@
 """The one error that users see, and helpers for wording it."""
 
+import os
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -29,3 +30,10 @@ def suggestion(typed: str, known: Iterable[str]) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def checked_path(path: object) -> str:
+    text = os.fspath(path) if isinstance(path, os.PathLike) else path
+    if not isinstance(text, str) or "\0" in text:
+        raise TracerError(f"{quoted(path)} is not a file's path. Give one as text, or as a pathlib.Path.")
+    return text

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, Literal
 
+from tracer.data.limits import LEAST_RATE, MOST_RATE
 from tracer.errors import TracerError, quoted, suggestion
 
 Algorithm = Literal["adaboost", "gbm"]
@@ -69,6 +70,10 @@ def _choice(name: str, choices: str | tuple[str, ...], help: str, only: Algorith
     return Option(name, "text", "|".join(listed), help, listed, only=only)
 
 
+def _rate(help: str, only: Algorithm) -> Option:
+    return Option("learning_rate", "number", "RATE", help, least=LEAST_RATE, most=MOST_RATE[only], only=only)
+
+
 _SYNONYMS = {
     ("loss", "gaussian"): "squared",
     ("loss", "laplace"): "absolute",
@@ -96,8 +101,8 @@ DATA_OPTIONS = (
 )
 MODEL_OPTIONS = (
     Option("rounds", "whole", "N", "Boosting rounds. Default: 3, or 1,000 with --patience.", least=1, most=MOST_ROUNDS),
-    Option("learning_rate", "number", "RATE", "Multiplies every α. Default: 1.", most=10, ends="(]", only="adaboost"),
-    Option("learning_rate", "number", "RATE", "Shrinks every tree. Default: 1.", most=2, ends="(]", only="gbm"),
+    _rate("Multiplies every α. Default: 1.", "adaboost"),
+    _rate("Shrinks every tree. Default: 1.", "gbm"),
     Option("depth", "whole", "N", "Tree depth. Default: 1, a stump.", least=1, most=40, only="adaboost"),
     Option("depth", "whole", "N", "Tree depth. Default: 2.", least=1, most=40, only="gbm"),
     Option(
@@ -126,7 +131,7 @@ HELD_OUT_OPTIONS = (
     Option(
         "patience", "whole", "K", "Stop when the held-out loss beats none of the last K.", least=1, most=MOST_ROUNDS
     ),
-    Option("tol", "number", "T", "The margin by which it must beat them. Default: 0.", ends="[)"),
+    Option("tol", "number", "T", "The margin by which it must beat them. Default: 0.", most=1e300),
 )
 RUN_OPTIONS = (*DATA_OPTIONS, *MODEL_OPTIONS, *HELD_OUT_OPTIONS)
 VIEW_OPTIONS = (

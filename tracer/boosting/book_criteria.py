@@ -1,6 +1,5 @@
 """The two candidate tables of Ayyadevara's Pro Machine Learning Algorithms, chapter 6, with its own headings."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -21,7 +20,7 @@ class CountedGini(Gini):
         found = super().working(left, right, totals, node)
         return found | {"score": found["score"] * totals.details["rows"][node]}
 
-    def tolerance_formula(self, weights: Sequence[Expr], rows: Expr) -> Expr:
+    def tolerance_formula(self, mass: Expr, rows: Expr) -> Expr:
         return TOLERANCE * rows
 
     def columns(self, terms: Terms) -> list[Working]:

@@ -61,11 +61,11 @@ class ClassCriterion(Criterion):
     def _cost_unsplit(self, weights: Sequence[Floats]) -> Floats:
         return np.sum(weights, axis=0) - np.max(weights, axis=0)  # type: ignore[no-any-return]
 
-    def unsplit_formula(self, weights: Sequence[Expr]) -> Expr:
-        return added(weights) - call("MAX", *weights)
+    def unsplit_formula(self, weights: Sequence[Expr], mass: Expr) -> Expr:
+        return mass - call("MAX", *weights)
 
-    def tolerance_formula(self, weights: Sequence[Expr], rows: Expr) -> Expr:
-        return TOLERANCE * added(weights)
+    def tolerance_formula(self, mass: Expr, rows: Expr) -> Expr:
+        return TOLERANCE * mass
 
     def impurity(self, shares: Sequence[Floats]) -> Floats:
         return 1 - np.sum(np.square(shares), axis=0)  # type: ignore[no-any-return]
@@ -166,8 +166,7 @@ class _Impurity(ClassCriterion):
         mass = np.maximum(np.sum(weights, axis=0), _TINY)
         return mass * self.impurity([weight / mass for weight in weights])  # type: ignore[no-any-return]
 
-    def unsplit_formula(self, weights: Sequence[Expr]) -> Expr:
-        mass = call("SUM", *weights)
+    def unsplit_formula(self, weights: Sequence[Expr], mass: Expr) -> Expr:
         return guard(mass > 0, mass * self.impurity_formula([weight / mass for weight in weights]), 0)
 
     @abstractmethod

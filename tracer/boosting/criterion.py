@@ -25,6 +25,7 @@ class NodeTotals:
     tolerance: Floats  # costs this close are a tie
     unit: Floats  # turns a cost into the criterion's own units
     details: Mapping[str, Floats]
+    uneven: bool = False  # the cost would go wrong if a light side's sums were found by differences
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracer.boosting.coded import CodedFeature
-from tracer.boosting.level import Channel, Level
+from tracer.boosting.level import Channel, Level, sums_by
 from tracer.data.dataset import Bools, Floats, Ints
 
 _SMALL_GRID = 4096
@@ -33,7 +33,11 @@ class Cuts:
     right_rows: Floats
 
     def sums(self, channel: Channel) -> tuple[Floats, Floats]:
-        """The sum of the rows' values on the left and on the right of each cut."""
+        """The sum of the rows' values on the left and on the right of each cut, the quick way: by differences."""
+        raise NotImplementedError
+
+    def separate_sums(self, channel: Channel) -> tuple[Floats, Floats]:
+        """The same with each side added up on its own, so that a small sum is not lost beside a large one."""
         raise NotImplementedError
 
     def neighbours(self, which: Ints) -> tuple[Floats, Floats]:
@@ -48,9 +52,9 @@ def find_cuts(feature: CodedFeature, level: Level, wanted: Bools, rule: CutRule)
     """The cuts of the nodes that are `wanted`."""
     rows = int(level.sizes[wanted].sum())
     grid = level.count * len(feature.values)
-    if feature.categorical or grid <= max(rows // 3, _SMALL_GRID):
+    if grid <= max(rows // 3, _SMALL_GRID):
         return _GridCuts(feature, level, wanted, rule)
-    return _RunningCuts(feature, level, wanted, rule)
+    return (_SortedCategoryCuts if feature.categorical else _RunningCuts)(feature, level, wanted, rule)
 
 
 class _GridCuts(Cuts):
@@ -94,6 +98,12 @@ class _GridCuts(Cuts):
         left = grid.ravel().take(self._at)
         return left, self.spread(whole) - left
 
+    def separate_sums(self, channel: Channel) -> tuple[Floats, Floats]:
+        grid = self._grid(channel)
+        before, after = _before(grid), _before(grid[:, ::-1])[:, ::-1]
+        left, right = (grid, before + after) if self.feature.categorical else (before + grid, after)
+        return left.ravel().take(self._at), right.ravel().take(self._at)
+
     def neighbours(self, which: Ints) -> tuple[Floats, Floats]:
         width, at = self._width, self._at[which]
         present = np.flatnonzero(self._present)
@@ -101,30 +111,55 @@ class _GridCuts(Cuts):
         return self.feature.values[at % width], self.feature.values[following % width]
 
 
-class _RunningCuts(Cuts):
-    def __init__(self, feature: CodedFeature, level: Level, wanted: Bools, rule: CutRule) -> None:
+class _SortedCuts(Cuts):
+    """The wanted nodes' rows, by node and then by value. `_at` is the last row on the left of each cut."""
+
+    _at: Ints
+
+    def __init__(self, feature: CodedFeature, level: Level, wanted: Bools) -> None:
         self.feature = feature
-        sizes = np.where(wanted, level.sizes, 0)
-        self._ends = sizes.cumsum()
+        self._sizes = np.where(wanted, level.sizes, 0)
+        self._ends = self._sizes.cumsum()
+        self._starts = self._ends - self._sizes
         ranks = _ranks_by_node(feature, level, wanted, int(self._ends[-1]))
         self._codes = feature.ranked_codes.take(ranks)
         self._rows = feature.order.take(ranks)
 
+    def _sorted(self, channel: Channel) -> NDArray[Any]:
+        assert channel.values is not None
+        return channel.values.take(self._rows)
+
+    def _around(self, values: NDArray[Any]) -> tuple[Floats, Floats]:
+        """For each sorted row, the sums over its node's rows before it and after it."""
+        before, after = np.zeros_like(values), np.zeros_like(values)
+        for node in np.flatnonzero(self.per_node):
+            own = slice(self._starts[node], self._ends[node])
+            before[own], after[own] = _before(values[own]), _before(values[own][::-1])[::-1]
+        return before, after
+
+    def neighbours(self, which: Ints) -> tuple[Floats, Floats]:
+        at = self._at[which]
+        following = np.minimum(at + 1, len(self._codes) - 1)
+        return self.feature.values[self._codes[at]], self.feature.values[self._codes[following]]
+
+
+class _RunningCuts(_SortedCuts):
+    def __init__(self, feature: CodedFeature, level: Level, wanted: Bools, rule: CutRule) -> None:
+        super().__init__(feature, level, wanted)
         # allowed[i] is the cut between sorted rows i and i + 1.
         allowed = np.append(self._codes[1:] != self._codes[:-1], False)
-        starts, ends = (self._ends - sizes)[wanted], self._ends[wanted]
+        starts, ends = self._starts[wanted], self._ends[wanted]
         allowed[(starts[:, None] + np.arange(rule.min_leaf - 1)).ravel()] = False
         allowed[(ends[:, None] - 1 - np.arange(rule.min_leaf)).ravel()] = False
         if rule.empty_right:
             allowed[ends - 1] = self._codes[starts] != self._codes[ends - 1]
         self._at = np.flatnonzero(allowed)
         self.per_node = np.diff(np.searchsorted(self._at, self._ends), prepend=0)
-        self.left_rows = self._at - self.spread(self._ends - sizes - 1.0)
-        self.right_rows = self.spread(sizes.astype(float)) - self.left_rows
+        self.left_rows = self._at - self.spread(self._starts - 1.0)
+        self.right_rows = self.spread(self._sizes.astype(float)) - self.left_rows
 
     def sums(self, channel: Channel) -> tuple[Floats, Floats]:
-        assert channel.values is not None
-        running = channel.values.take(self._rows)
+        running = self._sorted(channel)
         np.cumsum(running, out=running)
         at_ends = np.where(self._ends > 0, running[self._ends - 1], 0.0)
         left = running.take(self._at)
@@ -133,10 +168,46 @@ class _RunningCuts(Cuts):
             left -= self.spread(np.append(0.0, at_ends[:-1]))
         return left, right
 
-    def neighbours(self, which: Ints) -> tuple[Floats, Floats]:
-        at = self._at[which]
-        following = np.minimum(at + 1, len(self._codes) - 1)
-        return self.feature.values[self._codes[at]], self.feature.values[self._codes[following]]
+    def separate_sums(self, channel: Channel) -> tuple[Floats, Floats]:
+        values = self._sorted(channel)
+        before, after = self._around(values)
+        return before.take(self._at) + values.take(self._at), after.take(self._at)
+
+
+class _SortedCategoryCuts(_SortedCuts):
+    """Each run of equal codes against the rest of its node, where a grid would be huge and mostly empty."""
+
+    def __init__(self, feature: CodedFeature, level: Level, wanted: Bools, rule: CutRule) -> None:
+        super().__init__(feature, level, wanted)
+        opens = np.append(True, self._codes[1:] != self._codes[:-1])
+        opens[self._starts[wanted]] = True
+        self._runs = np.flatnonzero(opens)
+        self._node = node = np.searchsorted(self._ends, self._runs, side="right")
+        left = np.diff(self._runs, append=len(opens))
+        right = self._sizes[node] - left
+        is_new = (np.bincount(node)[node] > 2) | (self._runs == self._starts[node])
+        self._allowed = np.flatnonzero(is_new & (np.minimum(left, right) >= rule.min_leaf))
+        self._at = (self._runs + left - 1)[self._allowed]
+        self.per_node = np.bincount(node[self._allowed], minlength=level.count)
+        self.left_rows, self.right_rows = left[self._allowed].astype(float), right[self._allowed].astype(float)
+
+    def sums(self, channel: Channel) -> tuple[Floats, Floats]:
+        of_runs = np.add.reduceat(self._sorted(channel), self._runs)
+        left = of_runs.take(self._allowed)
+        return left, self.spread(sums_by(self._node, of_runs, len(self._ends))) - left
+
+    def separate_sums(self, channel: Channel) -> tuple[Floats, Floats]:
+        values = self._sorted(channel)
+        before, after = self._around(values)
+        left = np.add.reduceat(values, self._runs).take(self._allowed)
+        return left, before.take(self._runs[self._allowed]) + after.take(self._at)
+
+
+def _before(values: NDArray[Any]) -> NDArray[Any]:
+    """Along the last axis, the sum of the values before each."""
+    sums = np.zeros_like(values)
+    np.cumsum(values[..., :-1], axis=-1, out=sums[..., 1:])
+    return sums
 
 
 def _ranks_by_node(feature: CodedFeature, level: Level, wanted: Bools, size: int) -> Ints:

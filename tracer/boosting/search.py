@@ -50,7 +50,7 @@ class Search:
         self.candidate_count = np.zeros(level.count, dtype=np.intp)
         for feature, wanted in enumerate((drawn & self.totals.mixed[:, None]).T):
             if wanted.any() and (cuts := cuts_of(feature, wanted)).per_node.any():
-                cost = goal.criterion.cost(*_sides(cuts, channels))
+                cost = goal.criterion.cost(*_sides(cuts, channels, self.totals.uneven))
                 has_cuts = cuts.per_node > 0
                 lowest[has_cuts, feature] = np.minimum.reduceat(cost, _starts(cuts.per_node)[has_cuts])
                 self._scored[feature] = cuts, cost
@@ -99,7 +99,7 @@ class Search:
                 which = np.concatenate([_picked(pick, cost, *run) for run in runs])
             ends = cuts.per_node.cumsum()
             slot = np.searchsorted(ends, which, side="right")
-            left, right = _sides(cuts, channels)
+            left, right = _sides(cuts, channels, separately=True)
             low, high = cuts.neighbours(which)
             best = which == winners[slot]
             yield {
@@ -114,8 +114,8 @@ class Search:
             }
 
 
-def _sides(cuts: Cuts, channels: list[Channel]) -> tuple[Sums, Sums]:
-    left, right = zip(*(cuts.sums(channel) for channel in channels), strict=True)
+def _sides(cuts: Cuts, channels: list[Channel], separately: bool) -> tuple[Sums, Sums]:
+    left, right = zip(*map(cuts.separate_sums if separately else cuts.sums, channels), strict=True)
     return Sums(cuts.left_rows, unpaired(left)), Sums(cuts.right_rows, unpaired(right))
 
 

@@ -13,6 +13,7 @@ from tracer.data.dataset import Floats, Ints
 from tracer.document.expr import Expr, call, total, weighted
 
 _RELATIVE_TOLERANCE = 1e-10
+_LEAST_EVEN_SHARE = 1e-3
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,8 @@ class SquaredError(Criterion):
             cost=np.zeros(level.count),
             tolerance=_RELATIVE_TOLERANCE * error + self.noise * np.sqrt(mass * error),
             unit=np.ones(level.count),
-            details={"mean": mean, "error": error, "squares": squares},
+            details={"mean": mean, "squares": squares},
+            uneven=weight is not None and bool(weight[weight > 0].min() < _LEAST_EVEN_SHARE * weight.max()),
         )
 
     @staticmethod
@@ -58,7 +60,6 @@ class SquaredError(Criterion):
         return [totals.details["squares"]]
 
     def working(self, left: Sums, right: Sums, totals: NodeTotals, node: Ints) -> dict[str, NDArray[Any]]:
-        before = totals.details["error"][node]
         found: dict[str, NDArray[Any]] = {}
         gain = np.zeros(len(node))
         for side, sums in zip(SIDES, (left, right), strict=True):
@@ -69,7 +70,7 @@ class SquaredError(Criterion):
             found[f"{side}_weight"] = mass
             found[f"{side}_mean"] = totals.details["mean"][node] + searched[0] / mass
             # What is left of an exact fit is cancellation, and might even be negative.
-            found[f"{side}_error"] = np.where(squares - explained > 1e-14 * before, squares - explained, 0.0)
+            found[f"{side}_error"] = np.where(squares - explained > 1e-14 * squares, squares - explained, 0.0)
             gain += explained
         return {"score": found["left_error"] + found["right_error"], **found, "gain": gain}
 
@@ -96,4 +97,4 @@ class SquaredError(Criterion):
 
 
 def _mass(sums: Sums) -> Floats:
-    return np.maximum(sums.channels[1], 1e-300) if len(sums.channels) > 1 else sums.rows
+    return sums.channels[1] if len(sums.channels) > 1 else sums.rows

@@ -65,7 +65,7 @@ class ColumnReader:
         """The quick way, for a column of nothing but numbers as Python writes them."""
         cells = self.reader.table.columns[self.index]
         if isinstance(cells, np.ndarray):
-            return None if cells.dtype.kind == "b" else cells.astype(float)
+            return None if cells.dtype.kind in "bO" else cells.astype(float)
         if self.reader.mark != "," and not self.reader.points_may_group:
             with suppress(ValueError, TypeError, OverflowError):
                 numbers = np.fromiter(map(float, cells), float, len(cells))
@@ -93,7 +93,8 @@ class ColumnReader:
         if self._plain_numbers is not None:
             return True
         spoiled = self._share(NUMBERS) > 0 and self._share(NUMBERS | {Form.ERROR, Form.WITH_UNIT}) == 1
-        return spoiled or self._share(NUMBERS) >= 0.5
+        different = Counter(form in NUMBERS for form in self.forms.values() if form is not Form.GAP)
+        return spoiled or self._share(NUMBERS) >= 0.5 or different[True] > different[False]
 
     @property
     def is_empty(self) -> bool:
@@ -142,7 +143,7 @@ class ColumnReader:
                 self.fail(cell, "is a spreadsheet error. Correct the cell, or empty it to mark a gap.")
             if form not in NUMBERS and form is not Form.GAP:
                 if self._counts[cell] == 1 and self.cells[0] == cell and self._first_row_is_words():
-                    self.fail(cell, "is not a number. If this row gives units, remove it or move them into the names.")
+                    self.fail(cell, "is not a number. If this row gives units, or the one above is a title, remove it.")
                 self.fail(cell, f"is not a number. Correct the cell, or empty it to mark a gap.{way_out}")
 
     def _first_row_is_words(self) -> bool:
@@ -173,13 +174,14 @@ class ColumnReader:
         way_out = (
             f"leave the column out with --drop {flag}, or take its values as categories with --categorical {flag}."
         )
-        first = next(cell for cell, form in self.forms.items() if form is not Form.GAP)
         if self._share({Form.DATE}) >= 0.5:
             date = next(cell for cell, form in self.forms.items() if form is Form.DATE)
             self.fail(date, f"is a date or time. Turn it into a number, such as a count of days, {way_out}")
-        units = {re.sub(r"[-+−\d.,\s]", "", cell) for cell, form in self.forms.items() if form is Form.WITH_UNIT}
-        if self._share({Form.WITH_UNIT}) == 1 and len(units) == 1:
-            self.fail(first, f"is a number with a unit. Move the unit into the column's name, {way_out}")
+        amounts = [cell for cell, form in self.forms.items() if form is Form.WITH_UNIT]
+        units = {re.sub(r"[-+−\d.,\s]", "", cell) for cell in amounts}
+        mostly = len(amounts) > max(1, len(self.forms) / 2) or self._share({Form.WITH_UNIT}) == 1
+        if mostly and len(units) == 1:
+            self.fail(amounts[0], f"is a number with a unit. Move the unit into the column's name, {way_out}")
 
     @cached_property
     def words(self) -> list[str]:

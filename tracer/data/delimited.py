@@ -19,13 +19,13 @@ _END = "\ue000"  # a private-use line of our own; an unclosed quote swallows it
 def read_delimited(source: str, content: bytes, encoding: str) -> RawTable:
     try:
         text = content.decode(encoding).removeprefix("\ufeff")
-    except LookupError:
-        raise TracerError(f"--encoding: {quoted(encoding)} is not a known encoding. Try cp1252 or utf-16.") from None
     except UnicodeError:
         raise TracerError(
             f"{source} is not {encoding.upper()} text. Name its encoding, as in --encoding cp1252 or "
             "--encoding utf-16, or save it as CSV UTF-8."
         ) from None
+    except (LookupError, ValueError):
+        raise TracerError(f"--encoding: {quoted(encoding)} is not a known encoding. Try cp1252 or utf-16.") from None
     if text[:200].count("\0") > len(text[:200]) / 4:
         raise TracerError(f"{source} is full of NUL bytes. If it is UTF-16 text, add --encoding utf-16.")
     text = text.replace("\r\n", "\n").replace("\r", "\n")

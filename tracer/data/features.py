@@ -1,5 +1,6 @@
 """Feature columns become one matrix of numbers, with their gaps filled from the training rows."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -44,8 +45,15 @@ def read_like(reader: Reader, features: Sequence[Feature], wanted_by: str) -> li
             if word != category and word.casefold() not in ("true", "false"):
                 problem = f"differs from the training rows' {quoted(category)} only in letter case. Spell them alike."
                 column.fail_at(column.words.index(word), problem)
+        # One gap makes pandas write a whole column of codes as 1.0, 2.0.
+        by_code = {_code(category): category for category in feature.categories}
+        respelt |= {word: by_code.get(_code(word), word) for word in respelt if word.casefold() not in known}
         columns.append([respelt[word] for word in column.words])
     return columns
+
+
+def _code(word: str) -> str:
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", word)
 
 
 def gaps_in(column: Read) -> Bools:

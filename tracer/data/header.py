@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import compress, pairwise, zip_longest
 from typing import Any
 
 import numpy as np
 
 from tracer.data.limits import check_shape
-from tracer.data.numerals import looks_like_number
+from tracer.data.numerals import Form, form_of, looks_like_number
 from tracer.data.raw import RawTable, clean_name, column_letters, is_empty
 from tracer.errors import TracerError, counted, quoted
 
@@ -38,7 +38,8 @@ def table_in(source: str, rows: list[Row], lines: list[int], on_sheet: bool, sem
     used = [index for index, name in enumerate(names) if name or not all(map(is_empty, columns[index]))]
     if body and _is_data([header[i] for i in used if names[i]], [columns[i] for i in used if names[i]]):
         raise TracerError(
-            f"{source} seems to have no header: {word} {header_line} looks like data. Add a first row of column names."
+            f"{source} seems to have no header: {word} {header_line} looks like data. "
+            "Add a first row of column names, each with a letter in it."
         )
     for index in used[1:]:
         if not names[index]:
@@ -75,8 +76,11 @@ def _count_titles(rows: Sequence[Row]) -> int:
         has_numbers = [any(map(looks_like_number, later)) for later in rows[index + 1 :]]
         words_only = has_numbers.index(True) if True in has_numbers else len(has_numbers)
         fuller = [later for later in rows[index + 1 : index + 1 + words_only] if len(_filled(later)) > count]
-        # In a table of words alone, the header over an unnamed first column is also a part-filled row.
-        if not fuller or (True not in has_numbers and _filled(row)[-1] == _filled(fuller[0])[-1]):
+        if not fuller:
+            return index
+        # The header over an unnamed first column is also a part-filled row.
+        own, below = _filled(row), _filled(fuller[0])
+        if own == below[1:] or (True not in has_numbers and own[-1] == below[-1]):
             return index
     return 0
 
@@ -99,9 +103,21 @@ def _is_data(header: Row, columns: Sequence[Row]) -> bool:
     recurs = [name in cells[:1000] for name, cells in zip(header, columns, strict=True)]
     if not any(numeric):
         return all(recurs)
-    over_numbers = [any(map(looks_like_number, cells[:20])) for cells in columns]
-    # Years or question numbers may be names, but then a column of words has a name unlike its values.
-    return numeric == over_numbers and (all(numeric) or any(r and not n for r, n in zip(recurs, numeric, strict=True)))
+    for name, is_number, cells in zip(header, numeric, columns, strict=True):
+        if form_of(name) is not Form.GAP and is_number != any(map(looks_like_number, cells[:20])):
+            return False
+    words = [recurring for name, recurring in zip(header, recurs, strict=True) if form_of(name) is Form.WORD]
+    return not words or any(words) or not _are_labels([str(name).strip() for name in compress(header, numeric)])
+
+
+def _are_labels(names: Sequence[str]) -> bool:
+    """Years, question numbers or an even scale may be column names."""
+    if not all(name.isdecimal() and len(name) < 10 for name in names):
+        return False
+    numbers = [int(name) for name in names]
+    steps = {later - earlier for earlier, later in pairwise(numbers)}
+    is_series = len(steps) == 1 and min(steps) > 0 and (len(numbers) > 2 or steps == {1})
+    return is_series or all(1800 <= number <= 2200 for number in numbers)
 
 
 def _check_no_total(source: str, body: list[Row], place: str) -> None:

@@ -8,9 +8,11 @@ MOST_COLUMNS = 1_000
 MOST_CELLS = 50_000_000
 MOST_CATEGORIES = 1_000
 MOST_CLASSES = 100
+MOST_ROWS_TIMES_CLASSES = 20_000_000  # the split search keeps several arrays of this size
 LONGEST_TEXT = 500
 LARGEST_NUMBER = 1e100
 LARGEST_WEIGHT = 1e15
+LEAST_RATE, MOST_RATE = 1e-12, {"adaboost": 10, "gbm": 2}
 
 
 def check_bytes(source: str, size: int) -> None:

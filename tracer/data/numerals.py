@@ -18,14 +18,16 @@ class Form(Enum):
 
 
 NUMBERS = frozenset({Form.PLAIN, Form.POINT, Form.COMMA, Form.GROUPED, Form.INFINITE})
-GAP_WORDS = frozenset({"", "na", "n/a", "nan", "null", "none", "<na>", "?"})
+_SURE_GAPS = frozenset({"", "n/a", "nan", "null", "<na>"})
+_GAPS_AMONG_NUMBERS = _SURE_GAPS | {"na", "none", "?"}
 
 _SIGN, _POWER, _SPACES = "[-+−]?", r"(?:e[-+−]?\d+)?", " \u00a0\u202f\u2009'’"
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:r?uary|ch|il|[eyt]|ust|(?:t?em|o)ber)?\.?"
 _TIME = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m|z|[-+]\d\d:?\d\d)?"
 _DAY = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d\d|\d{4})"
     rf"|\d\d?[- ]{_MONTH}[- ]\d\d(?:\d\d)?|{_MONTH} \d\d?,? \d{{4}}"
+    rf"|(?:19|20)\d\d[-/](?:0[1-9]|1[0-2])|{_MONTH}[- ]\d\d(?:\d\d)?"
 )
 _PATTERNS = {
     Form.PLAIN: rf"{_SIGN}\d+{_POWER}",
@@ -33,7 +35,7 @@ _PATTERNS = {
     Form.COMMA: rf"{_SIGN}\d*,\d+{_POWER}",
     Form.GROUPED: rf"{_SIGN}\d{{1,3}}(?:(?:,\d\d)*(?:[.,{_SPACES}]\d{{3}})+)(?:[.,]\d+)?",
     Form.INFINITE: rf"{_SIGN}(?:inf|infinity|∞)",
-    Form.ERROR: r"#[a-z/0_]+[!?]?",
+    Form.ERROR: r"#(?:n/a|n/?[vd]|[a-z/0_¡¿]+[!?])",
     Form.DATE: rf"(?:{_DAY})(?:[ t]{_TIME})?|{_TIME}",
     Form.WITH_UNIT: rf"{_SIGN}[$€£¥₹] ?{_SIGN}[\d.,]+|{_SIGN}\d[\d.,]*(?:\s?[%$€£¥₹]|\s?°?[a-zµ/]{{1,4}})|\([\d.,]+\)",
 }
@@ -45,10 +47,15 @@ def form_of(cell: object) -> Form:
     if not isinstance(cell, str):
         return Form.GAP if cell is None else Form.PLAIN
     text = cell.strip()
-    if text.casefold() in GAP_WORDS:
+    if text.casefold() in _GAPS_AMONG_NUMBERS:
         return Form.GAP
     match = _ANY.fullmatch(text)
     return Form[match.lastgroup] if match and match.lastgroup else Form.WORD
+
+
+def is_gap_among_words(word: str) -> bool:
+    """None, Na or ? may well be a class."""
+    return word == "NA" or word.casefold() in _SURE_GAPS
 
 
 def looks_like_number(cell: object) -> bool:

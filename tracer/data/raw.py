@@ -14,7 +14,7 @@ from tracer.data.dataset import Ints
 from tracer.data.limits import LONGEST_TEXT
 from tracer.errors import TracerError, quoted, suggestion
 
-# Text, a number or None in each cell; or an array, from a DataFrame's column of numbers.
+# Text, a number or None in each cell; or an array, from a DataFrame's column of numbers or of true and false.
 Cells = Sequence[Any] | NDArray[Any]
 
 

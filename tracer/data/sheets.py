@@ -80,14 +80,17 @@ class _Book:
         def row_at(line: int) -> Row:
             return (*sheet[line - 1], *[None] * right)[left - 1 : right]
 
+        def is_filled(line: int) -> bool:
+            return not all(map(is_empty, row_at(line)[1:]))
+
         lines: list[int] = []
         for name in (saved.DATA, saved.HELD_OUT):
             if name in self._book.defined_names:
                 _, first, _, last = self._range(name)[1]
-                below = takewhile(lambda line: any(row_at(line)[1:]), range(last + 1, len(sheet) + 1))
+                below = takewhile(is_filled, range(last + 1, len(sheet) + 1))
                 lines += [*range(first + 2, min(last, len(sheet)) + 1), *below]  # rows typed under the table count
         self._check_formulas_have_values(title, set(lines))
-        lines = [line for line in lines if not all(map(is_empty, row_at(line)[1:]))]
+        lines = list(filter(is_filled, lines))
         lines.sort(key=lambda line: number if isinstance(number := row_at(line)[0], int | float) else np.inf)
 
         groups: list[object] = list(accumulate(row_at(top)[1:], lambda last, group: group or last))

@@ -14,7 +14,7 @@ import numpy as np
 from tracer.data.delimited import read_delimited
 from tracer.data.limits import MOST_BYTES, check_bytes, check_shape
 from tracer.data.raw import Cells, RawTable, clean_name
-from tracer.errors import TracerError
+from tracer.errors import TracerError, checked_path
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,7 +35,7 @@ def read_table(source: Source, sheet: str | None = None, encoding: str = "utf-8"
         check_bytes("standard input", len(content))
         return read_delimited("standard input", content, encoding)
 
-    path = Path(source)
+    path = Path(checked_path(source))
     suffix = path.suffix.lower()
     if suffix in _OTHER_FORMATS:
         raise TracerError(f"{path}: {suffix} files cannot be read. Save the table as .xlsx or CSV.")
@@ -78,12 +78,15 @@ def _read_frame(frame: object) -> RawTable:
 def _frame_cells(column: "pd.Series[Any]") -> Cells:
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iufb":
         return column.to_numpy()
-    return [None if missing else _frame_cell(cell) for cell, missing in zip(column, column.isna(), strict=True)]
+    cells = [None if missing else _frame_cell(cell) for cell, missing in zip(column, column.isna(), strict=True)]
+    if all(isinstance(cell, bool | None) for cell in cells):
+        return np.array(cells, dtype=object)  # true and false with gaps, whose labels come back as they were
+    return [str(cell) if isinstance(cell, bool) else cell for cell in cells]
 
 
 def _frame_cell(cell: object) -> object:
     if isinstance(cell, bool | np.bool_):
-        return str(bool(cell))
+        return bool(cell)
     if isinstance(cell, Real):
         return cell.item() if isinstance(cell, np.generic) else cell
     return str(cell)

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from tracer.data.columns import ColumnReader
 from tracer.data.dataset import Bools, Label
-from tracer.data.limits import MOST_CLASSES
-from tracer.data.numerals import NUMBERS, Form
+from tracer.data.limits import MOST_CLASSES, MOST_ROWS_TIMES_CLASSES
+from tracer.data.numerals import NUMBERS, Form, is_gap_among_words
 from tracer.data.raw import clean
 from tracer.errors import TracerError, listing, quoted, suggestion
 
@@ -39,10 +39,10 @@ class Target:
 
 
 def rows_without_target(column: ColumnReader) -> Bools:
-    """Among words, None or ? may well be a class; NA is one only if it is one of two."""
+    """Among words, NA and its like are a class only if they are one of two."""
     if column.is_numeric:
         return column.gaps()
-    others = set(column.words) - {"", "NA", "N/A", "NaN"}
+    others = {word for word in set(column.words) if not is_gap_among_words(word)}
     return np.array([not word or (len(others) > 1 and word not in others) for word in column.words])
 
 
@@ -64,6 +64,8 @@ def read_target(column: ColumnReader, task: Task, positive: object, categorical:
             column.numbers()
         if not categorical and len(set(column.words)) > 2:
             column.check_is_words()
+            for error in (cell for cell, form in column.forms.items() if form is Form.ERROR):
+                column.fail(error, f"is a spreadsheet error. Correct it, or add --categorical {name} if it is a class.")
     values, first_rows = np.unique(found, return_index=True)
     if len(values) < 2:
         raise TracerError(
@@ -109,13 +111,18 @@ def _check_classes(name: str, values: NDArray[Any], rows: int, numeric: bool, ta
         )
     if count > MOST_CLASSES:
         raise TracerError(f"The target {name} has {count:,} classes; the limit is {MOST_CLASSES}. Check --target.")
+    if count * rows > MOST_ROWS_TIMES_CLASSES:
+        raise TracerError(
+            f"With the {count} classes of {name}, the limit is {MOST_ROWS_TIMES_CLASSES // count:,} rows. "
+            "Trace a sample of the rows, or group the classes."
+        )
 
 
 def _as_typed(column: ColumnReader, rows: list[int], values: list[Any]) -> list[Label]:
     """A label is a number only if that prints as it was typed: 1 is, and +1 stays text."""
     source = column.reader.table.columns[column.index]
     if isinstance(source, np.ndarray):
-        return [source[row].item() for row in rows]
+        return list(source[rows].tolist())
     cells = [column.cells[row] for row in rows]
     if not any(isinstance(cell, str) for cell in cells):
         return cells

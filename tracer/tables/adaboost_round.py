@@ -116,6 +116,7 @@ class AdaRoundTables:
             heading = f"Share of class {context.class_names[1]}"
             columns.append(Column("share", heading, values.get("share"), per_node(cells, share), symbol="share"))
         errors = per_node(cells, lambda node: total(weight, *cells.in_node(node), y.ne(cells.node("vote"))))
+        unsplit = self._criterion.unsplit_formula(weights, cells.node("mass"))
         columns += [
             Column(
                 "vote",
@@ -127,7 +128,8 @@ class AdaRoundTables:
                 guard=is_leaf(cells),
             ),
             Column("error", "Error", values.get("error"), errors, symbol="the leaf's error", guard=is_leaf(cells)),
-            Column("unsplit", "Score if left whole", None, self._criterion.unsplit_formula(weights), working=True),
+            Column("mass", "Weight", None, added(weights), working=True),
+            Column("unsplit", "Score if left whole", None, unsplit, working=True),
         ]
         votes_by = "the class that its candidate gave it" if self._criterion.votes_in_pairs else "its heaviest class"
         return NodeFigures(
@@ -135,7 +137,7 @@ class AdaRoundTables:
             weight=weight,
             columns=columns,
             is_mixed=added(guard(of_class > 0, 1, 0) for of_class in weights) > 1,
-            tolerance=self._criterion.tolerance_formula(weights, cells.node("rows")),
+            tolerance=self._criterion.tolerance_formula(cells.node("mass"), cells.node("rows")),
             method=lift(f"A leaf predicts {votes_by};  its error = Σ w over the rows it gets wrong"),
             worked=(),
         )

@@ -125,8 +125,14 @@ class RowSet:
         return Ref(table, f"x{index}") if self.context.repeats_features else self.cell(f"x{index}")
 
     def missed_column(self, is_missed: Expr) -> Column:
-        mark = when(is_missed, "missed", "")
-        return Column("mark", "", None, guard(self.cell("weight") > 0, mark) if self.counted else mark, Kind.MARK)
+        """A row of no weight is never marked."""
+        mark, weight = when(is_missed, "missed", ""), self.rows.weight
+        if weight is None:
+            return Column("mark", "", None, mark, Kind.MARK)
+        if self.context.live:
+            return Column("mark", "", None, guard(self.cell("weight") > 0, mark), Kind.MARK)
+        # A shortened data table may not have these rows' weights.
+        return Column("mark", "", None, {key: mark for key in self.keys if weight[key - 1]}, Kind.MARK)
 
     def table(self, key: str, title: str, columns: Sequence[Column], present: bool = True, **details: Any) -> Table:
         """A table with a line a row. One that is not `present` is blank for now, in a live workbook."""

@@ -6,7 +6,7 @@ from tracer.boosting import gbm
 from tracer.boosting.adaboost import AdaRun
 from tracer.boosting.conventions import LOG_BASES
 from tracer.data import saved
-from tracer.data.limits import LARGEST_WEIGHT
+from tracer.data.limits import LARGEST_WEIGHT, LEAST_RATE, MOST_RATE
 from tracer.document.expr import Expr, Pick, Ref, call, cases, every, guard, join, lift, total, when
 from tracer.document.model import Block, Column, Input, Kind, Section, Table
 from tracer.errors import counted
@@ -31,12 +31,16 @@ def data_section(context: Context, story: Story) -> Section:
 
 
 def _most_rate(context: Context) -> int:
-    return 10 if isinstance(context.run, AdaRun) else 2
+    return MOST_RATE["adaboost" if isinstance(context.run, AdaRun) else "gbm"]
+
+
+def _rows_are_drawn(context: Context) -> bool:
+    return isinstance(context.run, gbm.GbmRun) and context.run.settings.sampling.subsample < 1
 
 
 def _settings(context: Context, story: Story) -> Table:
     run, most = context.run, _most_rate(context)
-    rate = Input(f"A number above 0, up to {most}.", least=1e-12, most=most)
+    rate = Input(f"A number above 0, up to {most}.", least=LEAST_RATE, most=most)
     effect = "Multiplies every α" if isinstance(run, AdaRun) else "Shrinks every tree"
     columns = [
         Column(
@@ -134,6 +138,9 @@ def _rows(context: Context, rows: RowSet) -> Table:
         )
     if rows.name == "train":
         columns.append(Column("position", "Position", rows.keys, kind=Kind.COUNT, working=True))
+        if context.live and rows.rows.weight is not None and _rows_are_drawn(context):
+            in_draw = (rows.rows.weight > 0).astype(int)
+            columns.append(Column("in_draw", "Could be drawn", in_draw, kind=Kind.COUNT, working=True))
         for key in (key for key, feature in features.items() if feature.categories and context.live):
             listed = Ref(f"categories.{key}", "name").span().eq(rows.cell(key))
             code = total(Ref(f"categories.{key}", "code").span(), listed)
@@ -182,7 +189,7 @@ def _checks(context: Context) -> Table:
     passes: list[tuple[str, Expr]] = [
         (
             f"the learning rate must be a number above 0, up to {most}",
-            every(call("COUNT", RATE).eq(1), RATE > 0, most >= RATE),
+            every(call("COUNT", RATE).eq(1), RATE >= LEAST_RATE, most >= RATE),
         )
     ]
     if isinstance(context.run, AdaRun):
@@ -231,4 +238,8 @@ def _row_checks(context: Context, rows: RowSet) -> list[tuple[str, Expr]]:
     if rows.weight is not None:
         good = every(all_numbers("weight"), call("MIN", rows.weight) >= 0, call("MAX", rows.weight) > 0)
         checks.append(("every weight must be 0 or more, and some above 0", good))
+        if rows.name == "train" and _rows_are_drawn(context):
+            in_draw = rows.cell("in_draw").span()
+            kept = (total(None, rows.weight > 0, in_draw.eq(0)) + total(None, rows.weight.eq(0), in_draw.eq(1))).eq(0)
+            checks.append(("no weight may change to or from 0, since the rows drawn are fixed", kept))
     return checks

@@ -9,6 +9,7 @@ from tracer.boosting.gbm import GbmRun
 from tracer.tables.nodes import Nodes
 from tracer.tables.story import AnyRun
 from tracer.tables.tidy import check_round, round_numbers
+from tracer.tables.wording import TOO_CLOSE
 
 MOST_FORMULAS = 100_000
 _LIVE_LIMITS = {"rows": 1_000, "features": 100, "classes": 20, "rounds": 200}
@@ -124,6 +125,6 @@ def _why_not_live(run: AnyRun, view: View) -> str:
         )
     for index, feature in enumerate(data.features):
         values = run.grower.distinct_values(index)
-        if (np.diff(values) < 1e-13 * np.abs(values[1:])).any():
+        if (np.diff(values) < TOO_CLOSE * np.abs(values[1:])).any():
             return f"values of {feature.name} differ only in digits that a spreadsheet does not compare"
     return ""

@@ -9,6 +9,7 @@ from tracer.document.expr import Expr, Value, call
 from tracer.document.numbers import plain, round_half_up
 
 _RULE_PLACES = 6
+TOO_CLOSE = 1e-13  # values within this share of each other may compare as equal in a spreadsheet
 # Control characters break XML and terminals. Their Unicode pictures keep different categories different.
 _PICTURES = {code: 0x2400 + code for code in range(32)} | {127: 0x2421}
 _PICTURES |= dict.fromkeys([*range(128, 160), *range(0xD800, 0xE000), 0xFFFE, 0xFFFF], 0xFFFD)
@@ -36,7 +37,7 @@ def rule_value(feature: Feature, threshold: float, gap: float, observed: bool) -
     """A midpoint to six places, or to as many as keep it between its neighbours."""
     if feature.categories:
         return threshold_cell(feature, threshold)
-    if 0 < gap < 1e-13 * abs(threshold):
+    if 0 < gap < TOO_CLOSE * abs(threshold):
         return repr(float(threshold))  # a spreadsheet's 15 digits are too few
     if observed:
         return float(threshold)
