@@ -94,3 +94,31 @@ def test_squared_loss_on_a_zero_one_target_has_an_auc():
     trace = tracer.gbm(x.assign(y=y), loss="squared")
     expected = [score(y, trace.predict(x)) for score in (metrics.roc_auc_score, metrics.mean_absolute_error)]
     close(trace.summary()[["train_auc", "train_mae"]].iloc[-1], expected)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize(("run", "classes"), [(tracer.adaboost, 2), (tracer.adaboost, 3), (tracer.gbm, 2)])
+def test_metrics_hold_in_every_round_as_rows_that_shared_a_score_part_ways(run, classes, weighted):
+    x, y, weights = table(4, 3000, classes)
+    data = x.assign(w=np.where(weights > 0.7, weights, 0) if weighted else 1.0, y=y)
+    options = {"weights": "w"} if weighted else {"drop": ["w"]}
+    options |= {"depth": 3, "holdout": 0.3, "seed": 42}
+    summary = run(data, rounds=14, **options).summary().set_index("round")
+    sets = dict(zip(("train", "holdout"), train_test_split(data, test_size=0.3, random_state=42), strict=True))
+    for number in (1, 2, 4, 7, 14):
+        trace, found = run(data, rounds=number, **options), summary.loc[number]
+        for name, rows in sets.items():
+            chances, labels = trace.predict_proba(rows), trace.predict(rows)
+            close(found[f"{name}_log_loss"], metrics.log_loss(rows.y, chances, sample_weight=rows.w))
+            close(found[f"{name}_accuracy"], metrics.accuracy_score(rows.y, labels, sample_weight=rows.w))
+            if classes == 2:
+                close(found[f"{name}_auc"], metrics.roc_auc_score(rows.y, chances[:, 1], sample_weight=rows.w))
+
+
+def test_a_level_of_more_nodes_than_a_byte_can_number():
+    x, _, _ = table(5, 8000, 0)
+    y = x.a + x.b + np.random.default_rng(5).normal(0, 0.1, len(x))  # a plane, so that the tree is balanced
+    trace = tracer.gbm(x[["a", "b"]].assign(y=y), rounds=1, depth=10, min_leaf=4)
+    model = GradientBoostingRegressor(n_estimators=1, learning_rate=1, max_depth=10, min_samples_leaf=4)
+    assert (trace.splits().node >= 512).sum() > 256
+    close(trace.predict(x), model.fit(x[["a", "b"]], y).predict(x[["a", "b"]]))

@@ -1,5 +1,7 @@
 """The command line. Heavy imports wait until a command runs, so that --help is quick."""
 
+import atexit
+import gc
 import io
 import sys
 import textwrap
@@ -79,6 +81,9 @@ def main() -> None:
     """
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every console has α
+    # A short process with many objects: frequent collections, and the last one at exit, cost a tenth of a big run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 @_trace_command("adaboost")

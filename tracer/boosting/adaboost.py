@@ -7,11 +7,11 @@ from typing import final
 import numpy as np
 
 from tracer.boosting.class_criteria import TOLERANCE, ClassCriterion, majority
+from tracer.boosting.cohorts import Cohorts
 from tracer.boosting.conventions import Convention
 from tracer.boosting.criterion import Sums
 from tracer.boosting.grow import Grower
 from tracer.boosting.level import Level, sums_by
-from tracer.boosting.metrics import Scorer
 from tracer.boosting.run import (
     Metrics,
     Progress,
@@ -67,8 +67,7 @@ def adaboost(data: Dataset, settings: AdaSettings, progress: Progress) -> "AdaRu
         criterion = settings.criterion(data, number)
         tree, leaves = grower.grow(Goal(criterion, y, weights))
         votes = _leaf_votes(criterion, tree, leaves, y, weights)
-        predictions = votes.take(leaves)
-        missed = predictions != y
+        missed = votes.take(leaves) != y
         error = float(weights[missed].sum())
 
         if stop := _reason_to_reject(tree, error, classes):
@@ -82,7 +81,7 @@ def adaboost(data: Dataset, settings: AdaSettings, progress: Progress) -> "AdaRu
             weights = convention.update(weights, missed, alpha)
             weights /= weights.sum()
 
-        metrics = ensemble.add(tree, votes, alpha, predictions)
+        metrics = ensemble.add(tree, votes, alpha, leaves)
         rounds.append(AdaRound(number=number, tree=tree, votes=votes, error=error, alpha=alpha, metrics=metrics))
         progress(number)
         if stop := _reason_to_stop(error, weights, grower.counted, settings.out_of_patience(ensemble.losses)):
@@ -132,19 +131,19 @@ class _Ensemble:
 
     def __init__(self, data: Dataset, convention: Convention) -> None:
         self._data, self._convention = data, convention
-        self._scorers = {name: Scorer(rows) for name, rows in row_sets(data).items()}
-        self._scores = {name: no_votes(len(data.classes), len(rows)) for name, rows in row_sets(data).items()}
+        self._cohorts = {name: Cohorts(rows, no_votes(len(data.classes), 1)) for name, rows in row_sets(data).items()}
         self.alpha_sum = 0.0
         self.losses: list[float] = []
 
-    def add(self, tree: Tree, votes: Ints, alpha: float, training_predictions: Ints) -> Metrics:
+    def add(self, tree: Tree, votes: Ints, alpha: float, training_leaves: Ints) -> Metrics:
         self.alpha_sum += alpha
         sharpness = self._convention.sharpness(self.alpha_sum, len(self._data.classes))
         metrics: dict[str, float] = {}
         for name, rows in row_sets(self._data).items():
-            predictions = training_predictions if rows is self._data.train else votes.take(tree.leaves(rows.x))
-            score = self._scores[name] = add_vote(self._scores[name], alpha, predictions)
-            scorer = self._scorers[name]
+            cohorts = self._cohorts[name]
+            leaves = cohorts.split(training_leaves if rows is self._data.train else tree.leaves(rows.x), len(tree))
+            score = cohorts.score = add_vote(cohorts.score, alpha, votes.take(leaves))
+            scorer = cohorts.scorer
             found = {"accuracy": scorer.accuracy(winners(score)), "log_loss": scorer.log_loss(sharpness * score)}
             metrics |= prefixed(name, found | (scorer.auc(score) if score.ndim == 1 else {}))
         if self._data.held_out:

@@ -20,7 +20,7 @@ class CodedFeature:
         self.bundle: Bundle | None = None
         low, high = column.min(), column.max()
         if high - low < 4 * len(column) and (np.rint(column) == column).all():
-            present, self.codes = _distinct((column - low).astype(np.intp))
+            present, self.codes = distinct((column - low).astype(np.intp))
             self.values: Floats = present + low
         else:
             self.order = np.argsort(column)
@@ -32,17 +32,12 @@ class CodedFeature:
 
     @cached_property
     def order(self) -> Ints:
-        return np.argsort(self.codes, kind="stable")
+        # numpy sorts 8 and 16 bits by radix.
+        return np.argsort(self.codes.astype(np.min_scalar_type(len(self.values))), kind="stable")
 
     @cached_property
     def ranked_codes(self) -> NDArray[np.int32]:
         return self.codes.take(self.order).astype(np.int32)
-
-    @cached_property
-    def rank(self) -> NDArray[np.int32]:
-        rank = np.empty(len(self.order), dtype=np.int32)
-        rank[self.order] = np.arange(len(self.order), dtype=np.int32)
-        return rank
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +57,7 @@ def bundle_up(features: Sequence[CodedFeature]) -> None:
         if width > most:
             break
         if bundles and bundles[-1].size * width < 100 * most:
-            present, codes = _distinct(bundles[-1].codes * width + feature.codes)
+            present, codes = distinct(bundles[-1].codes * width + feature.codes)
             if len(present) <= most:
                 members = {member: own[present // width] for member, own in bundles[-1].members.items()}
                 bundles[-1] = Bundle(codes, len(present), members | {feature: present % width})
@@ -73,7 +68,10 @@ def bundle_up(features: Sequence[CodedFeature]) -> None:
             member.bundle = bundle
 
 
-def _distinct(numbers: Ints) -> tuple[Ints, Ints]:
-    """As np.unique with its inverse, but by counting, for small whole numbers."""
-    occurs = np.bincount(numbers) > 0
-    return np.flatnonzero(occurs), (np.cumsum(occurs) - 1).take(numbers)
+def distinct(numbers: Ints) -> tuple[Ints, Ints]:
+    """As np.unique with its inverse, but without sorting, for small whole numbers."""
+    occurs = np.zeros(numbers.max() + 1, dtype=bool)
+    occurs[numbers] = True
+    present, position = np.flatnonzero(occurs), np.empty(len(occurs), dtype=np.intp)
+    position[present] = np.arange(len(present))
+    return present, position.take(numbers)

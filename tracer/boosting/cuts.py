@@ -211,16 +211,16 @@ def _before(values: NDArray[Any]) -> NDArray[Any]:
 
 
 def _ranks_by_node(feature: CodedFeature, level: Level, wanted: Bools, size: int) -> Ints:
-    """The wanted rows' ranks, by node and then by value: one integer sort of the two packed together."""
-    rank_bits = len(level.slot).bit_length()
-    packed_type = np.int32 if rank_bits + level.count.bit_length() < 32 else np.int64
-    rows = slice(None) if size == len(level.slot) else level.rows_of(wanted)
-    packed: NDArray[Any] = level.slot[rows].astype(packed_type)
-    packed <<= rank_bits
-    packed |= feature.rank[rows]
-    packed.sort()
-    packed &= (1 << rank_bits) - 1
-    return packed.astype(np.intp)
+    """The wanted rows' ranks, by node and then by value: a stable sort of the ranked rows' nodes.
+
+    On small integers that is a radix sort. numpy's comparison sort is as quick on some processors, but on AMD Zen 4 it
+    is ten times slower.
+    """
+    slots = level.small_slot.take(feature.order)
+    if size == level.sizes.sum() and 2 * size > len(slots):
+        return slots.argsort(kind="stable")[:size]
+    ranks = np.flatnonzero(np.append(wanted, False).take(slots))
+    return ranks.take(slots.take(ranks).argsort(kind="stable"))
 
 
 def thresholds(low: Floats, high: Floats, observed: bool) -> Floats:

@@ -7,10 +7,10 @@ from typing import Literal, final
 
 import numpy as np
 
+from tracer.boosting.cohorts import Cohorts
 from tracer.boosting.grow import Grower, lone_root
 from tracer.boosting.level import Level
 from tracer.boosting.losses import LOSSES, Loss, medians
-from tracer.boosting.metrics import Scorer
 from tracer.boosting.run import (
     Metrics,
     Progress,
@@ -171,22 +171,21 @@ class _Model:
 
     def __init__(self, data: Dataset, loss: Loss, start: float) -> None:
         self._data, self._loss = data, loss
-        self._scorers = {name: Scorer(rows) for name, rows in row_sets(data).items()}
-        self._scores = {name: np.full(len(rows), start) for name, rows in row_sets(data).items()}
-
-    @property
-    def score(self) -> Floats:
-        return self._scores["train"]
+        self._cohorts = {name: Cohorts(rows, np.array([start])) for name, rows in row_sets(data).items()}
+        self.score = self._cohorts["train"].score_by_row()
 
     def add(self, tree: Tree, steps: Floats, training_leaves: Ints) -> Metrics:
         for name, rows in row_sets(self._data).items():
-            self._scores[name] += steps.take(training_leaves if rows is self._data.train else tree.leaves(rows.x))
+            cohorts = self._cohorts[name]
+            leaves = cohorts.split(training_leaves if rows is self._data.train else tree.leaves(rows.x), len(tree))
+            cohorts.score += steps.take(leaves)
+        self.score = self._cohorts["train"].score_by_row()
         return self.metrics()
 
     def metrics(self) -> Metrics:
         found: dict[str, float] = {}
-        for name, scorer in self._scorers.items():
-            found |= prefixed(name, self._loss.metrics(scorer, self._scores[name]))
+        for name, cohorts in self._cohorts.items():
+            found |= prefixed(name, self._loss.metrics(cohorts.scorer, cohorts.score))
         return found
 
 

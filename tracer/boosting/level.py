@@ -1,6 +1,7 @@
 """The nodes of a tree that are searched together, and sums over their rows."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,10 @@ class Level:
         self.is_everything = count == 1 and self.sizes[0] == len(slot)
         self.rows = Channel(None)
         self._bundle_cells: dict[Bundle, Ints] = {}
+
+    @cached_property
+    def small_slot(self) -> NDArray[Any]:
+        return self.slot.astype(np.min_scalar_type(self.count))
 
     def sums(self, values: Floats) -> Floats:
         if self.is_everything:

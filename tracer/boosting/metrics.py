@@ -1,10 +1,12 @@
 """How well a model fits a set of rows. Row weights count in every metric."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tracer.data.dataset import Floats, Ints, Rows
+from tracer.data.dataset import Floats, Ints
 
 AUC_TOLERANCE = 1e-12  # scores this close rank as equal
 
@@ -14,9 +16,8 @@ def sigmoid(score: Floats) -> Floats:
 
 
 class Scorer:
-    def __init__(self, rows: Rows) -> None:
-        self.y = rows.y
-        self._weight = rows.weight
+    def __init__(self, y: NDArray[Any], weight: Floats | None) -> None:
+        self.y, self._weight = y, weight
 
     def mean(self, values: Floats) -> float:
         return float(values.mean() if self._weight is None else (values * self._weight).sum() / self._weight.sum())

@@ -233,7 +233,7 @@ class _Printer:
         if expr.name != "SUM":
             listed = _shortened(parts, lambda part: self._piece(part, here).text)
             return _Piece(f"{expr.name.lower()}({', '.join(listed)})")
-        if isinstance(parts[0], Span) if parts else False:
+        if parts and isinstance(parts[0], Span):
             return _Piece(f"Σ({self._piece(parts[0], here).text})")
         return _added(parts, lambda part: self._piece(part, here))
 

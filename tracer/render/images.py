@@ -11,6 +11,7 @@ from typing import Any
 
 import matplotlib.style
 from matplotlib.figure import Figure as Canvas
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from tracer.document.figures import Figure
 from tracer.render.palette import INK, MUTED, RULE
@@ -64,6 +65,9 @@ def inline_svg(figure: Figure, prefix: str) -> tuple[str, float]:
     with _styled():
         canvas = Canvas(size_of(figure), layout="constrained")
         draw(figure, canvas)
+        # Laid out once, here; savefig would draw the whole figure an extra time to do it.
+        ConstrainedLayoutEngine().execute(canvas)
+        canvas.set_layout_engine(None)
         svg = _saved(canvas, "svg").decode()
     svg = re.sub(r"<style.*?</style>", "", svg[svg.index("<svg") :], flags=re.DOTALL)
 
@@ -72,9 +76,9 @@ def inline_svg(figure: Figure, prefix: str) -> tuple[str, float]:
         return re.sub(r"(\.\d\d)\d+", r"\1", re.sub(r"\s+", " ", text))
 
     svg = re.sub(r">\s+<", "><", re.sub(r"<[^>]*>", tidy, svg))
-    return re.sub(r' (width|height|xmlns(:xlink)?)="[^"]*"', "", svg[: svg.index(">")]) + svg[
-        svg.index(">") :
-    ], size_of(figure)[0]
+    root, rest = svg.split(">", 1)
+    root = re.sub(r' (width|height|xmlns(:xlink)?)="[^"]*"', "", root)
+    return f"{root}>{rest}", size_of(figure)[0]
 
 
 def image_file(figures: Sequence[Figure], kind: str, small_print: Sequence[str]) -> bytes:
