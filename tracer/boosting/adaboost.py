@@ -68,7 +68,7 @@ def adaboost(data: Dataset, settings: AdaSettings, progress: Progress) -> "AdaRu
         tree, leaves = grower.grow(Goal(criterion, y, weights))
         votes = _leaf_votes(criterion, tree, leaves, y, weights)
         missed = votes.take(leaves) != y
-        error = float(weights[missed].sum())
+        error = float((weights * missed).sum())  # several times quicker than picking the rows out
 
         if stop := _reason_to_reject(tree, error, classes):
             rounds.append(AdaRound(number=number, tree=tree, votes=votes, error=error, alpha=0, metrics={}, kept=False))

@@ -37,7 +37,8 @@ class Cohorts:
             return leaves
         cells, self._of_row = distinct(self._of_row * nodes + leaves)
         parents, own_leaves = np.divmod(cells, nodes)
-        self._regroup(parents, self.scorer.y.take(parents))
+        if len(cells) > count:
+            self._regroup(parents, self.scorer.y.take(parents))
         return own_leaves
 
     def score_by_row(self) -> Floats:

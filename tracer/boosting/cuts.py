@@ -127,7 +127,7 @@ class _SortedCuts(Cuts):
 
     def _sorted(self, channel: Channel) -> NDArray[Any]:
         assert channel.values is not None
-        return channel.values.take(self._rows)
+        return channel.values.take(self._rows, mode="wrap")  # nothing wraps; this is numpy's quickest mode
 
     def _around(self, values: NDArray[Any]) -> tuple[Floats, Floats]:
         """For each sorted row, the sums over its node's rows before it and after it."""
@@ -160,7 +160,7 @@ class _RunningCuts(_SortedCuts):
 
     def sums(self, channel: Channel) -> tuple[Floats, Floats]:
         running = self._sorted(channel)
-        np.cumsum(running, out=running)
+        _accumulate(running)
         at_ends = np.where(self._ends > 0, running[self._ends - 1], 0.0)
         left = running.take(self._at)
         right = self.spread(at_ends) - left
@@ -201,6 +201,16 @@ class _SortedCategoryCuts(_SortedCuts):
         before, after = self._around(values)
         left = np.add.reduceat(values, self._runs).take(self._allowed)
         return left, before.take(self._runs[self._allowed]) + after.take(self._at)
+
+
+def _accumulate(values: NDArray[Any], halvings: int = 2) -> None:
+    """Running sums, in place. Each of cumsum's additions waits for the last, so adding pairs first is quicker."""
+    if halvings:
+        values[1::2] += values[:-1:2]
+        _accumulate(values[1::2], halvings - 1)
+        values[2::2] += values[1:-1:2]
+    else:
+        np.cumsum(values, out=values)
 
 
 def _before(values: NDArray[Any]) -> NDArray[Any]:
