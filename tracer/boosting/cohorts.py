@@ -37,7 +37,7 @@ class Cohorts:
             return leaves
         cells, self._of_row = distinct(self._of_row * nodes + leaves)
         parents, own_leaves = np.divmod(cells, nodes)
-        if len(cells) > count:
+        if len(cells) > count:  # else no cohort was parted, and the scorer still fits
             self._regroup(parents, self.scorer.y.take(parents))
         return own_leaves
 

@@ -127,7 +127,7 @@ class _SortedCuts(Cuts):
 
     def _sorted(self, channel: Channel) -> NDArray[Any]:
         assert channel.values is not None
-        return channel.values.take(self._rows, mode="wrap")  # nothing wraps; this is numpy's quickest mode
+        return channel.values.take(self._rows)
 
     def _around(self, values: NDArray[Any]) -> tuple[Floats, Floats]:
         """For each sorted row, the sums over its node's rows before it and after it."""
