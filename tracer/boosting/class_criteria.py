@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from tracer.boosting.criterion import SIDES, Criterion, NodeTotals, Side, Sums, Terms, Working, group_of
 from tracer.boosting.level import Level
 from tracer.data.dataset import Floats, Ints
-from tracer.document.expr import Expr, added, call, guard, leader, total, when
+from tracer.document.expr import Expr, added, guard, total, when
+from tracer.document.functions import ABS, LOG, MAX, leader
 
 TOLERANCE = 1e-12  # as a share of the node's weight
 _TINY = 1e-300
@@ -26,7 +27,7 @@ def majority(weights: Sequence[Floats] | Floats) -> Ints:
 def majority_formula(weights: Sequence[Expr], classes: Sequence[Expr]) -> Expr:
     slack = TOLERANCE * added(weights)
     if len(classes) == 2:
-        level = call("ABS", weights[1] - weights[0]) <= slack
+        level = ABS(weights[1] - weights[0]) <= slack
         return guard(level, classes[0], when(weights[1] > weights[0], classes[1], classes[0]))
     return leader(weights, classes, slack)
 
@@ -62,7 +63,7 @@ class ClassCriterion(Criterion):
         return np.sum(weights, axis=0) - np.max(weights, axis=0)  # type: ignore[no-any-return]
 
     def unsplit_formula(self, weights: Sequence[Expr], mass: Expr) -> Expr:
-        return mass - call("MAX", *weights)
+        return mass - MAX(*weights)
 
     def tolerance_formula(self, mass: Expr, rows: Expr) -> Expr:
         return TOLERANCE * mass
@@ -234,7 +235,7 @@ class Entropy(_Impurity):
         return 0.0 - np.sum([share * np.log2(np.maximum(share, _TINY)) for share in shares], axis=0)  # type: ignore[no-any-return]
 
     def impurity_formula(self, shares: Sequence[Expr]) -> Expr:
-        return -added(guard(share > 0, share * call("LOG", share, 2), 0) for share in shares)
+        return -added(guard(share > 0, share * LOG(share, 2), 0) for share in shares)
 
     def method(self, terms: Terms) -> str:
         return self._method(terms, "−p log₂ p − q log₂ q", "−Σ p log₂ p")

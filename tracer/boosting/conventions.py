@@ -9,7 +9,8 @@ import numpy as np
 from tracer.boosting.book_criteria import CountedGini, ShareError
 from tracer.boosting.class_criteria import CRITERIA, ClassCriterion, OppositeError
 from tracer.data.dataset import Bools, Floats
-from tracer.document.expr import HALF, Expr, call, scale, when
+from tracer.document.expr import HALF, Expr, when
+from tracer.document.functions import EXP, LOG, SCALE
 
 LOG_BASES = {"e": math.e, "10": 10.0, "2": 2.0}
 _LOGARITHMS = {"e": math.log, "10": math.log10, "2": math.log2}
@@ -42,10 +43,10 @@ class Convention:
         return rate * (log((1 - error) / error) + log(classes - 1) if self.samme else 0.5 * log((1 - error) / error))
 
     def alpha_formula(self, error: Expr, classes: int, rate: Expr, base: Expr) -> Expr:
-        log_odds = call("LOG", (1 - error) / error, base)
+        log_odds = LOG((1 - error) / error, base)
         if not self.samme:
-            return scale(rate, HALF * log_odds)
-        return scale(rate, log_odds + call("LOG", classes - 1, base) if classes > 2 else log_odds)
+            return SCALE(rate, HALF * log_odds)
+        return SCALE(rate, log_odds + LOG(classes - 1, base) if classes > 2 else log_odds)
 
     def perfect_alpha(self, earlier_alphas: float) -> float:
         """With no error the formula is infinite. A finite weight that outvotes the rest predicts the same."""
@@ -58,8 +59,8 @@ class Convention:
     def update_formula(self, weight: Expr, missed: Expr, alpha: Expr, signs: tuple[Expr, Expr] | None) -> Expr:
         """`signs` are ŷ and y as ±1, where the table shows them."""
         if self.samme:
-            return when(missed, weight * call("EXP", alpha), weight)
-        return weight * call("EXP", -alpha * signs[0] * signs[1] if signs else when(missed, alpha, -alpha))
+            return when(missed, weight * EXP(alpha), weight)
+        return weight * EXP(-alpha * signs[0] * signs[1] if signs else when(missed, alpha, -alpha))
 
     def sharpness(self, alpha_sum: float, classes: int) -> float:
         """Class probabilities are the softmax of this times each class's total vote."""

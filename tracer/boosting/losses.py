@@ -7,7 +7,8 @@ import numpy as np
 from tracer.boosting.metrics import Scorer, sigmoid
 from tracer.boosting.votes import winners
 from tracer.data.dataset import Floats, Ints
-from tracer.document.expr import HALF, Expr, call, guard
+from tracer.document.expr import HALF, Expr, guard
+from tracer.document.functions import ABS, EXP, LN, SIGN
 
 HALF_SLACK = 1e-12  # a running weight this close to half the total is half
 
@@ -81,7 +82,7 @@ class Absolute(Loss):
         return np.where(np.abs(y - score) > noise, np.sign(y - score), 0.0)
 
     def residual_formula(self, y: Expr, score: Expr, probability: Expr, noise: Expr) -> Expr:
-        return guard(call("ABS", y - score) > noise, call("SIGN", y - score), 0)
+        return guard(ABS(y - score) > noise, SIGN(y - score), 0)
 
 
 class ClassLoss(Loss):
@@ -93,7 +94,7 @@ class ClassLoss(Loss):
         return float(np.log(weights[1] / weights[0])) / self.log_odds_per_score
 
     def constant_formula(self, centre: Expr) -> Expr:
-        log_odds = call("LN", centre / (1 - centre))
+        log_odds = LN(centre / (1 - centre))
         return log_odds if self.log_odds_per_score == 1 else HALF * log_odds
 
     def probability(self, score: Floats) -> Floats:
@@ -103,7 +104,7 @@ class ClassLoss(Loss):
         return score if self.log_odds_per_score == 1 else self.log_odds_per_score * score
 
     def probability_formula(self, score: Expr) -> Expr:
-        return 1 / (1 + call("EXP", -self.log_odds_formula(score)))
+        return 1 / (1 + EXP(-self.log_odds_formula(score)))
 
     def metrics(self, scorer: Scorer, score: Floats) -> dict[str, float]:
         log_loss = scorer.log_loss(self.log_odds_per_score * score)
@@ -144,11 +145,11 @@ class Exponential(ClassLoss):
         return np.exp(-(2 * y - 1) * score)
 
     def curvature_formula(self, residual: Expr, probability: Expr) -> Expr:
-        return call("ABS", residual)
+        return ABS(residual)
 
     @staticmethod
     def loss_formula(y: Expr, score: Expr) -> Expr:
-        return call("EXP", -(2 * y - 1) * score)
+        return EXP(-(2 * y - 1) * score)
 
     def metrics(self, scorer: Scorer, score: Floats) -> dict[str, float]:
         return {"exp_loss": scorer.mean(self.curvature(scorer.y, score))} | super().metrics(scorer, score)

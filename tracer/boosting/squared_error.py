@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from tracer.boosting.criterion import SIDES, Criterion, NodeTotals, Sums, Terms, Working, group_of
 from tracer.boosting.level import Level
 from tracer.data.dataset import Floats, Ints
-from tracer.document.expr import Expr, call, total, weighted
+from tracer.document.expr import Expr, total, weighted
+from tracer.document.functions import SQRT
 
 _RELATIVE_TOLERANCE = 1e-10
 _LEAST_EVEN_SHARE = 1e-3
@@ -45,7 +46,7 @@ class SquaredError(Criterion):
 
     @staticmethod
     def tolerance_formula(error: Expr, mass: Expr, noise: Expr) -> Expr:
-        return _RELATIVE_TOLERANCE * error + noise * call("SQRT", mass * error)
+        return _RELATIVE_TOLERANCE * error + noise * SQRT(mass * error)
 
     def cost(self, left: Sums, right: Sums) -> Floats:
         """Minus the gain. About the node's mean, each side gains its sum squared over its weight."""

@@ -1,12 +1,13 @@
 """The text that a reader sees in each cell and sentence."""
 
-import math
 from fractions import Fraction
 
+from tracer.document.algebra import Logarithm
 from tracer.document.evaluate import Evaluator
-from tracer.document.exact import ExactValues, Logarithm
+from tracer.document.exact import ExactValues
 from tracer.document.expr import BLANK, Expr
 from tracer.document.model import MARK_SIGNS, Cell, Column, Document, Kind, Table
+from tracer.document.notation import logarithm_name
 from tracer.document.numbers import Precision, plain, precision_for, precision_for_data
 
 _LONGEST_DENOMINATOR = 99_999
@@ -14,14 +15,6 @@ _FRACTIONS_NOTE = (
     "Fractions are exact. A decimal stays where a number is irrational, has a denominator of more than five digits, "
     "or depends on rows that are not shown."
 )
-
-
-def logarithm_name(base: float) -> str:
-    return "ln" if math.isclose(base, math.e) else "log" + subscript(round(base))
-
-
-def subscript(number: int) -> str:
-    return str(number).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
 
 
 class Display:

@@ -9,16 +9,34 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tracer.document.expr import ALWAYS, BLANK, Call, Const, Expr, Op, Pick, Ref, Span, Total, spans_in
+from tracer.document.expr import (
+    ALWAYS,
+    BLANK,
+    Call,
+    Choose,
+    Const,
+    Expr,
+    Find,
+    If,
+    Join,
+    Leader,
+    Negative,
+    Op,
+    Pick,
+    Ref,
+    Span,
+    Total,
+    spans_in,
+)
 from tracer.document.model import Cell, Column, Document
-from tracer.document.numbers import plain, round_half_up
+from tracer.document.numbers import plain
 
 
 class Unavailable(Exception):
     """The expression needs rows that a shortened document left out."""
 
 
-OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
@@ -31,32 +49,6 @@ OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-_OF_VALUES: dict[str, Callable[..., Any]] = {
-    "NEG": operator.neg,
-    "SCALE": operator.mul,
-    "ABS": abs,
-    "EXP": math.exp,
-    "LN": math.log,
-    "LOG": math.log,
-    "LOG10": math.log10,
-    "SQRT": math.sqrt,
-    "INT": math.floor,
-    "SIGN": lambda number: (number > 0) - (number < 0),
-    "ROUND": lambda number, places: float(round_half_up(number, int(places))),
-    "TIDY": lambda number, places: float(round_half_up(number, int(places))),
-    "ISTEXT": lambda value: isinstance(value, str),
-    "AND": lambda *conditions: all(conditions),
-    "OR": lambda *conditions: any(conditions),
-}
-# These skip blanks and text, as in a spreadsheet.
-_OF_NUMBERS: dict[str, Callable[[NDArray[np.float64]], Any]] = {
-    "SUM": lambda numbers: float(numbers.sum()),
-    "COUNT": len,
-    "MIN": lambda numbers: float(numbers.min()) if len(numbers) else 0,
-    "MAX": lambda numbers: float(numbers.max()) if len(numbers) else 0,
-    "MEDIAN": lambda numbers: float(np.median(numbers)),
-}
-AGGREGATES = frozenset(_OF_NUMBERS)
 
 
 class Evaluator:
@@ -99,12 +91,22 @@ class Evaluator:
                 return self.cell(self.locate(expr, here))
             case Op():
                 return _operate(expr.symbol, self.value(expr.left, here), self.value(expr.right, here))
+            case If() | Choose():
+                return self.value(self.branch(expr, here), here)
+            case Negative():
+                return -self.value(expr.operand, here)
             case Call():
                 return self._call(expr, here)
             case Span():
                 return self._array(expr, here)
             case Total():
                 return self.terms(expr, here).sum().item()
+            case Leader():
+                return self.value(expr.choice, here)
+            case Join():
+                return "".join(self._text(part, here) for part in expr.parts)
+            case Find():
+                return self.keys(expr.span, here)[self._array(expr.span, here).tolist().index(expr.word)]
         raise TypeError(expr)
 
     def locate(self, expr: Ref | Pick, here: int) -> Cell:
@@ -112,10 +114,10 @@ class Evaluator:
             return Cell(expr.table, expr.column, expr.key(here))
         return Cell(expr.span.table, expr.span.column, int(self.value(expr.key, here)))
 
-    def branch(self, expr: Call, here: int) -> Expr:
-        """The argument that an IF, GUARD or CHOOSE takes."""
-        selector = self.value(expr.args[0], here)
-        return expr.args[int(selector) if expr.name == "CHOOSE" else 1 if selector else 2]
+    def branch(self, expr: If | Choose, here: int) -> Expr:
+        if isinstance(expr, Choose):
+            return expr.options[int(self.value(expr.number, here)) - 1]
+        return expr.then if self.value(expr.condition, here) else expr.otherwise
 
     def keys(self, span: Span, here: int) -> Sequence[int]:
         return self.tables[span.table].keys[self._slice(span, here)]
@@ -129,15 +131,17 @@ class Evaluator:
         chosen = self._chosen(expr, here)
         return chosen[chosen] if expr.term is None else np.asarray(self.value(expr.term, here)[chosen], dtype=float)
 
-    def members(self, expr: Call, here: int) -> list[tuple[Expr, Any]]:
-        """The numbers that SUM, MIN and their kin run over, each with an expression for it."""
+    def parts(self, expr: Call, here: int) -> Sequence[Expr]:
+        """A call's arguments or, for SUM, MIN and their kin, an expression for each number that they run over."""
+        if expr.function.gathers is None:
+            return expr.args
         parts: list[Expr] = []
-        for arg in expr.args:
+        for arg in expr.args[expr.function.gathers]:
             if isinstance(arg, Span):
                 parts += [Ref(arg.table, arg.column, key) for key in self.keys(arg, here)]
             else:
                 parts.append(arg)
-        return [(part, value) for part in parts if not isinstance(value := self.value(part, here), str)]
+        return [part for part in parts if not isinstance(self.value(part, here), str)]
 
     def _slice(self, span: Span, here: int) -> slice:
         self.column(span)
@@ -171,23 +175,12 @@ class Evaluator:
         return numbers[~np.isnan(numbers)]  # type: ignore[no-any-return]
 
     def _call(self, expr: Call, here: int) -> Any:
-        name, args = expr.name, expr.args
-        if name in _OF_VALUES:
-            return _OF_VALUES[name](*(self.value(arg, here) for arg in args))
-        if name in ("IF", "GUARD", "CHOOSE"):
-            return self.value(self.branch(expr, here), here)
-        if name == "LEADER":
-            return self.value(args[0], here)
-        if name == "JOIN":
-            return "".join(self._text(arg, here) for arg in args)
-        if name in _OF_NUMBERS:
-            return _OF_NUMBERS[name](self._numbers(args, here))
-        if name in ("SMALL", "LARGE"):
-            rank = int(self.value(args[1], here))
-            return float(np.sort(self._numbers(args[:1], here))[rank - 1 if name == "SMALL" else -rank])
-        if name == "MATCH" and isinstance(span := args[1], Span):
-            return self.keys(span, here)[self._array(span, here).tolist().index(self.value(args[0], here))]
-        raise TypeError(name)
+        function = expr.function
+        if function.gathers is None:
+            return function.value(*(self.value(arg, here) for arg in expr.args))
+        pooled = expr.args[function.gathers]
+        others = [self.value(arg, here) for arg in expr.args[len(pooled) :]]
+        return function.value(self._numbers(pooled, here), *others)
 
     def _text(self, part: Expr, here: int) -> str:
         if isinstance(part, Ref | Pick) and self.column(cell := self.locate(part, here)).kind.rounded:
@@ -202,4 +195,4 @@ def _first_span(expr: Total) -> Span:
 def _operate(symbol: str, left: Any, right: Any) -> Any:
     if symbol in ("<", "<=", ">", ">=") and isinstance(left, str):
         return symbol[0] == ">"  # a spreadsheet sorts text, blanks included, above every number
-    return OPERATORS[symbol](left, right)
+    return _OPERATORS[symbol](left, right)

@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import Final, Literal, TypeAlias
+from typing import TYPE_CHECKING, Final, Literal, TypeAlias
+
+if TYPE_CHECKING:
+    from tracer.document.functions import Function
 
 Value: TypeAlias = float | int | str | bool
 Operand: TypeAlias = "Expr | Value"
@@ -40,11 +43,11 @@ class Expr:
     def __rtruediv__(self, other: Operand) -> Expr:
         return Op("/", lift(other), self)
 
-    def __pow__(self, other: int) -> Expr:
-        return Op("^", self, Const(other))
+    def __pow__(self, other: Operand) -> Expr:
+        return Op("^", self, lift(other))
 
     def __neg__(self) -> Expr:
-        return Call("NEG", (self,))
+        return Negative(self)
 
     def __le__(self, other: Operand) -> Expr:
         return Op("<=", self, lift(other))
@@ -118,11 +121,49 @@ class Op(Expr):
 
 
 @dataclass(frozen=True, eq=False)
-class Call(Expr):
-    """A spreadsheet function, or one of NEG, JOIN, GUARD, SCALE, TIDY and LEADER (see the builders below)."""
+class Negative(Expr):
+    operand: Expr
 
-    name: str
+
+@dataclass(frozen=True, eq=False)
+class Call(Expr):
+    function: Function
     args: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class If(Expr):
+    condition: Expr
+    then: Expr
+    otherwise: Expr
+    explained: bool  # whether worked arithmetic gives the condition as its reason
+
+
+@dataclass(frozen=True, eq=False)
+class Choose(Expr):
+    number: Expr  # from 1
+    options: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Leader(Expr):
+    """A choice among scores, which worked arithmetic explains by listing them."""
+
+    choice: Expr
+    scores: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Find(Expr):
+    """The position of the first cell that holds one of our own words. Users' text would be read for wildcards."""
+
+    word: str
+    span: Span
+
+
+@dataclass(frozen=True, eq=False)
+class Join(Expr):
+    parts: tuple[Expr, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,18 +185,14 @@ def lift(operand: Operand) -> Expr:
     return operand if isinstance(operand, Expr) else Const(operand)
 
 
-def call(name: str, *args: Operand) -> Expr:
-    return Call(name, tuple(lift(arg) for arg in args))
-
-
 def when(condition: Expr, then: Operand, otherwise: Operand) -> Expr:
     """A decision of the algorithm: worked arithmetic shows the condition."""
-    return call("IF", condition, then, otherwise)
+    return If(condition, lift(then), lift(otherwise), explained=True)
 
 
 def guard(condition: Expr, then: Operand, otherwise: Operand = BLANK) -> Expr:
     """Bookkeeping, such as keeping an unused cell blank: worked arithmetic shows only the branch taken."""
-    return call("GUARD", condition, then, otherwise)
+    return If(condition, lift(then), lift(otherwise), explained=False)
 
 
 def cases(branches: Sequence[tuple[Expr, Operand]], otherwise: Operand) -> Expr:
@@ -166,24 +203,6 @@ def cases(branches: Sequence[tuple[Expr, Operand]], otherwise: Operand) -> Expr:
     return result
 
 
-def leader(scores: Sequence[Expr], names: Sequence[Expr], slack: Operand) -> Expr:
-    """The name of the first score within `slack` of the greatest. Worked arithmetic just lists the scores."""
-    least, found = call("MAX", *scores) - slack, names[-1]
-    for score, name in zip(scores[-2::-1], names[-2::-1], strict=True):
-        found = guard(score >= least, name, found)
-    return call("LEADER", found, *scores)
-
-
-def scale(rate: Expr, amount: Expr) -> Expr:
-    """A product whose first factor is left out of worked arithmetic when it is 1."""
-    return call("SCALE", rate, amount)
-
-
-def tidy(amount: Expr, places: Expr) -> Expr:
-    """Rounding that only removes floating-point noise, so worked arithmetic leaves it out."""
-    return call("TIDY", amount, places)
-
-
 def join(*parts: Operand) -> Expr:
     """Text. A computed number in it reads as its cell does."""
     merged: list[Operand] = []
@@ -192,11 +211,7 @@ def join(*parts: Operand) -> Expr:
             merged[-1] += part
         else:
             merged.append(part)
-    return call("JOIN", *merged)
-
-
-def every(*conditions: Expr) -> Expr:
-    return conditions[0] if len(conditions) == 1 else call("AND", *conditions)
+    return Join(tuple(map(lift, merged)))
 
 
 def added(terms: Iterable[Expr]) -> Expr:
@@ -217,6 +232,6 @@ def spans_in(expr: Expr) -> list[Span]:
         return [expr]
     if isinstance(expr, Op):
         return spans_in(expr.left) + spans_in(expr.right)
-    if isinstance(expr, Call) and expr.name == "NEG":
-        return spans_in(expr.args[0])
+    if isinstance(expr, Negative):
+        return spans_in(expr.operand)
     return []

@@ -7,9 +7,10 @@ import numpy as np
 from tracer.boosting.adaboost import LEAST_ERROR, AdaRun, AdaStep, class_weights
 from tracer.boosting.class_criteria import TOLERANCE, majority_formula, reading_order
 from tracer.boosting.run import StopReason
-from tracer.document.display import subscript
-from tracer.document.expr import Expr, Pick, Ref, added, call, cases, guard, join, lift, total, when
+from tracer.document.expr import Expr, Pick, Ref, added, cases, guard, join, lift, total, when
+from tracer.document.functions import AND, SUM
 from tracer.document.model import Column, Kind, Section, Table
+from tracer.document.notation import subscript
 from tracer.tables.adaboost_vote import VoteTables
 from tracer.tables.context import BASE, LOG_NAME, RATE, Context, fact, facts
 from tracer.tables.rounds import KEPT, RoundCells, table_key
@@ -148,7 +149,7 @@ class AdaRoundTables:
         rejections: list[tuple[Expr, StopReason]] = [
             (cells.node("count", 1).eq(0), "no_split"),
             (error >= 1 - lift(1) / classes - TOLERANCE, "chance"),
-            (call("AND", error > 0, error < LEAST_ERROR), "underflow"),
+            (AND(error > 0, error < LEAST_ERROR), "underflow"),
         ]
         earlier = fact(table_key(number - 1, "learner"), "alpha_sum")
         perfect = lift(1) if self._convention.samme or number == 1 else 1 + earlier
@@ -162,7 +163,7 @@ class AdaRoundTables:
                 "error",
                 "Overall error",
                 step and [step.round.error],
-                call("SUM", cells.node("error").span()),
+                SUM(cells.node("error").span()),
                 symbol="error",
             ),
             Column(
@@ -290,7 +291,7 @@ class AdaRoundTables:
                 "sum",
                 "Sum of updated weights",
                 kept and [kept.updated.sum()],
-                call("SUM", cells.row("updated").span()),
+                SUM(cells.row("updated").span()),
                 symbol="their sum",
             ),
             Column("missed", "Rows missed", count, missed, Kind.COUNT, working=True),

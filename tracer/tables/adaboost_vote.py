@@ -2,9 +2,10 @@
 
 from tracer.boosting.adaboost import LEAST_WEIGHT, AdaRun, AdaStep
 from tracer.boosting.run import StopReason
-from tracer.document.display import subscript
-from tracer.document.expr import Expr, Ref, added, call, cases, lift, total, when
+from tracer.document.expr import Expr, Ref, added, cases, lift, total, when
+from tracer.document.functions import EXP, LN
 from tracer.document.model import Column, Kind, Table
+from tracer.document.notation import subscript
 from tracer.tables.context import RowSet, fact
 from tracer.tables.fit import Predictions, binary_log_loss, fit_table
 from tracer.tables.rounds import RoundCells, table_key
@@ -85,7 +86,7 @@ class VoteTables:
         if self._binary:
             return Predictions(rows, key, binary_log_loss(logits[0] * self.as_sign(y)))
         own = cases([(y.eq(label), logit) for label, logit in zip(classes[:-1], logits, strict=False)], logits[-1])
-        return Predictions(rows, key, call("LN", added(call("EXP", logit) for logit in logits)) - own)
+        return Predictions(rows, key, LN(added(EXP(logit) for logit in logits)) - own)
 
     def fit(self, sets: list[RowSet]) -> Table:
         cells = self._cells

@@ -11,23 +11,8 @@ from tracer.boosting.adaboost import AdaRun
 from tracer.boosting.book_criteria import CountedGini, ShareError
 from tracer.boosting.criterion import Side, Terms
 from tracer.data.dataset import Feature
-from tracer.document.expr import (
-    HERE,
-    OWN_GUARD,
-    Const,
-    Expr,
-    Pick,
-    Ref,
-    Span,
-    call,
-    cases,
-    guard,
-    join,
-    lift,
-    tidy,
-    total,
-    when,
-)
+from tracer.document.expr import HERE, OWN_GUARD, Const, Expr, Pick, Ref, Span, cases, guard, join, lift, total, when
+from tracer.document.functions import AND, INT, LOG10, MAX, TIDY
 from tracer.document.model import Column, Kind, Table
 from tracer.document.numbers import plain
 from tracer.tables.rounds import LEAF, RoundCells, table_key
@@ -197,7 +182,7 @@ class CandidateTable:
             return Pick(Span(f"categories.x{index}", "name"), low)
         if self._context.shape.observed:
             return low
-        return tidy((low + high) / 2, 14 - call("INT", call("LOG10", call("MAX", high, -low))))
+        return TIDY((low + high) / 2, 14 - INT(LOG10(MAX(high, -low))))
 
     def _book_columns(self, threshold: Column, rule: Column) -> list[Column]:
         cells, context = self._cells, self._context
@@ -260,7 +245,7 @@ class CandidateTable:
         if not self._context.nodes.best_first:
             return [Column("mark", "", values, standing, Kind.MARK)]
         # A node's best split is made only if no other node's gains more.
-        passed_over = call("AND", self._own("standing").eq("chosen"), cells.node("split", self._node).eq(LEAF))
+        passed_over = AND(self._own("standing").eq("chosen"), cells.node("split", self._node).eq(LEAF))
         return [
             Column("standing", "Standing", values, standing, Kind.TEXT, working=True),
             Column("mark", "", None, guard(passed_over, "best", self._own("standing")), Kind.MARK),

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from tracer.boosting.adaboost import AdaRun
 from tracer.boosting.search import least
 from tracer.data.dataset import Floats, Ints, Rows
-from tracer.document.expr import ALWAYS, Expr, Ref, Span, Value, call, guard, when
+from tracer.document.expr import ALWAYS, Expr, Ref, Span, Value, guard, when
+from tracer.document.functions import COUNT, SUM
 from tracer.document.model import Column, Kind, Table, Values
 from tracer.document.numbers import plain
 from tracer.tables.nodes import Nodes
@@ -91,7 +92,7 @@ class RowSet:
 
     @property
     def mass(self) -> Expr:
-        return call("COUNT", self.cell("row").span()) if self.weight is None else call("SUM", self.weight)
+        return COUNT(self.cell("row").span()) if self.weight is None else SUM(self.weight)
 
     def given_columns(self, features: bool) -> list[Column]:
         """The row's number and name, its features and its target."""

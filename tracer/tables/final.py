@@ -8,7 +8,8 @@ import numpy as np
 from tracer.boosting.adaboost import AdaRun, starting_weights
 from tracer.boosting.gbm import GbmRun
 from tracer.data.dataset import Floats
-from tracer.document.expr import Expr, Ref, call, join, lift, total, when
+from tracer.document.expr import Expr, Ref, join, lift, total, when
+from tracer.document.functions import SUM
 from tracer.document.model import Block, Column, Kind, Section, Table
 from tracer.tables.context import Context, RowSet, fact, facts
 from tracer.tables.gbm_round import misfit
@@ -62,7 +63,7 @@ class FinalTables:
     def _sum(self, rows: RowSet, numbers: Sequence[int], column: str, *first: Expr) -> Expr | None:
         """SUM passes over the blanks of rounds that did not run."""
         terms = [*first, *(self._step_cell(rows, number, column) for number in numbers)]
-        return (call("SUM", *terms) if terms else lift(0)) if self._all_in_detail else None
+        return (SUM(*terms) if terms else lift(0)) if self._all_in_detail else None
 
     def _steps(self, rows: RowSet, numbers: Sequence[int]) -> Floats:
         """What some rounds add to each row's score."""
@@ -108,7 +109,7 @@ class FinalTables:
             sums = {name: self._sum(rows, self._numbers, f"step.{name}") for name in score_keys(context)}
             method = "A class's vote = Σ α over the learners that predict it;  the largest wins"
         else:
-            sums = {"score": call("SUM", *(Ref(key, part.key) for part in parts)) if parts else lift(0)}
+            sums = {"score": SUM(*(Ref(key, part.key) for part in parts)) if parts else lift(0)}
             method = "y = start + tree 1 + tree 2 + … + what remains"
             if context.labels:
                 score = "score = Σ α · ŷ" if isinstance(run, AdaRun) else "F = start + tree 1 + tree 2 + …"

@@ -7,7 +7,8 @@ from tracer.boosting.adaboost import AdaRun
 from tracer.boosting.losses import Exponential
 from tracer.boosting.metrics import AUC_TOLERANCE
 from tracer.boosting.run import SAME_LOSS, StopReason
-from tracer.document.expr import Expr, Ref, call, cases, every, guard, join, lift, total, weighted, when
+from tracer.document.expr import Expr, Ref, cases, guard, join, lift, total, weighted, when
+from tracer.document.functions import ABS, EXP, LN, MAX, MIN, every
 from tracer.document.model import Column, Kind, Table
 from tracer.tables.context import Context, RowSet, fact, facts
 from tracer.tables.rounds import CONTINUE, table_key
@@ -56,7 +57,7 @@ class Predictions:
         below = total(weight, negative, score.span() < score - AUC_TOLERANCE)
         level = total(weight, negative, score.span() <= score + AUC_TOLERANCE)
         parts = {
-            "mae": ("|y − F|", call("ABS", self.own("remains"))),
+            "mae": ("|y − F|", ABS(self.own("remains"))),
             "log_loss": ("the row's log loss", self.log_loss),
             "exp_loss": ("exp(−(2y − 1) · F)", Exponential.loss_formula(self.own("y01"), score)),
             "auc": ("negative rows outscored", guard(self._is_class(1, y), (below + level) / 2, 0)),
@@ -79,7 +80,7 @@ class Predictions:
 
 def binary_log_loss(margin: Expr) -> Expr:
     """ln(1 + exp(−margin)), in a form that cannot overflow."""
-    return call("LN", 1 + call("EXP", -call("ABS", margin))) - call("MIN", margin, 0)
+    return LN(1 + EXP(-ABS(margin))) - MIN(margin, 0)
 
 
 def fit_table(
@@ -100,7 +101,7 @@ def fit_table(
     ]
     patience = run.settings.patience
     if patience and number > patience:
-        earlier = call("MAX", *(_held_out_loss(context, other) for other in range(number - patience, number)))
+        earlier = MAX(*(_held_out_loss(context, other) for other in range(number - patience, number)))
         stalled = _held_out_loss(context, number) + run.settings.tol >= earlier * (1 - SAME_LOSS)
         stops = [*stops, (stalled, "early_stopping")]
     last = run.rounds[-1]

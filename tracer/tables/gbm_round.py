@@ -8,9 +8,10 @@ from tracer.boosting.losses import ClassLoss
 from tracer.boosting.run import StopReason
 from tracer.boosting.squared_error import SquaredError
 from tracer.data.dataset import Floats
-from tracer.document.display import subscript
-from tracer.document.expr import Const, Expr, Ref, Span, call, cases, every, guard, join, lift, total, weighted, when
+from tracer.document.expr import Const, Expr, Ref, Span, cases, guard, join, lift, total, weighted, when
+from tracer.document.functions import COUNT, MAX, MIN, every
 from tracer.document.model import Column, Kind, Section, Table, Values
+from tracer.document.notation import subscript
 from tracer.tables.context import NOISE, RATE, Context, RowSet, fact, facts
 from tracer.tables.fit import Predictions, binary_log_loss, fit_table
 from tracer.tables.medians import median_of
@@ -222,7 +223,7 @@ class GbmRoundTables:
         if self._loss.classifies:
             steps, before = cells.node("step").span(), cells.row("before").span()
             rejections += [
-                (call("COUNT", steps) < total(None, cells.node("split").span().eq(LEAF)), "underflow"),
+                (COUNT(steps) < total(None, cells.node("split").span().eq(LEAF)), "underflow"),
                 (_largest(before) + _largest(steps) > self._loss.largest_score, "underflow"),
             ]
         value = KEPT if self._kept else self._run.stop_reason
@@ -288,4 +289,4 @@ class GbmRoundTables:
 
 
 def _largest(numbers: Span) -> Expr:
-    return call("MAX", call("MAX", numbers), -call("MIN", numbers))
+    return MAX(MAX(numbers), -MIN(numbers))

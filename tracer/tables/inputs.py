@@ -7,7 +7,8 @@ from tracer.boosting.adaboost import AdaRun
 from tracer.boosting.conventions import LOG_BASES
 from tracer.data import saved
 from tracer.data.limits import LARGEST_WEIGHT, LEAST_RATE, MOST_RATE
-from tracer.document.expr import Expr, Pick, Ref, call, cases, every, guard, join, lift, total, when
+from tracer.document.expr import Expr, Find, Pick, Ref, cases, guard, join, lift, total, when
+from tracer.document.functions import COUNT, EXP, MAX, MIN, OR, SUM, every
 from tracer.document.model import Block, Column, Input, Kind, Section, Table
 from tracer.errors import counted
 from tracer.tables.context import CHECK, RATE, Context, RowSet, fact, facts
@@ -65,7 +66,7 @@ def _settings(context: Context, story: Story) -> Table:
                 "base",
                 "The base as a number",
                 None,
-                cases([(as_text.eq("10"), 10), (as_text.eq("2"), 2)], call("EXP", 1)),
+                cases([(as_text.eq("10"), 10), (as_text.eq("2"), 2)], EXP(1)),
                 Kind.VALUE,
                 working=True,
             ),
@@ -80,7 +81,7 @@ def _settings(context: Context, story: Story) -> Table:
         ]
     else:
         y = context.train.cell("y").span()
-        size = 1 if context.labels else call("MAX", call("MAX", y), -call("MIN", y))
+        size = 1 if context.labels else MAX(MAX(y), -MIN(y))
         columns.append(
             Column("noise", "Rounding noise", [gbm.noise_level(context.data)], lift(size) * gbm.NOISE, working=True)
         )
@@ -99,7 +100,7 @@ def _settings(context: Context, story: Story) -> Table:
             )
         )
     if context.live:
-        first_bad = Pick(Ref("checks", "advice").span(), call("MATCH", "bad", Ref("checks", "state").span(), 0))
+        first_bad = Pick(Ref("checks", "advice").span(), Find("bad", Ref("checks", "state").span()))
         check = when(total(None, Ref("checks", "state").span().eq("bad")).eq(0), "OK", first_bad)
         columns.append(Column("check", "Input check", ["OK"], check, Kind.TEXT))
     columns.append(Column("options", "Made with", [story.command], kind=Kind.TEXT, name=saved.OPTIONS))
@@ -189,19 +190,19 @@ def _checks(context: Context) -> Table:
     passes: list[tuple[str, Expr]] = [
         (
             f"the learning rate must be a number above 0, up to {most}",
-            every(call("COUNT", RATE).eq(1), RATE >= LEAST_RATE, most >= RATE),
+            every(COUNT(RATE).eq(1), RATE >= LEAST_RATE, most >= RATE),
         )
     ]
     if isinstance(context.run, AdaRun):
         typed = join(fact("settings", "log_base"))
-        passes.append(("the log base must be e, 10 or 2", call("OR", *(typed.eq(base) for base in LOG_BASES))))
+        passes.append(("the log base must be e, 10 or 2", OR(*(typed.eq(base) for base in LOG_BASES))))
     for rows in context.sets:
         passes += _row_checks(context, rows)
     y = context.train.cell("y").span()
     if context.labels:
         varies = every(*(total(None, y.eq(label), *context.train.counted) > 0 for label in context.classes))
     else:
-        varies = call("MAX", y) > call("MIN", y)
+        varies = MAX(y) > MIN(y)
     passes.append(
         (f"{context.target_name} must have {'every class' if context.labels else 'more than one value'}", varies)
     )
@@ -220,23 +221,23 @@ def _row_checks(context: Context, rows: RowSet) -> list[tuple[str, Expr]]:
     count = len(rows.rows)
 
     def all_numbers(column: str) -> Expr:
-        return call("COUNT", rows.cell(column).span()).eq(count)
+        return COUNT(rows.cell(column).span()).eq(count)
 
     checks = []
     for index, feature in enumerate(context.data.features):
         if not feature.categories:
             checks.append((f"every {visible(feature.name)} must be a number", all_numbers(f"x{index}")))
         elif rows.name == "train":
-            listed = call("MIN", rows.cell(f"code.x{index}").span()) > 0
+            listed = MIN(rows.cell(f"code.x{index}").span()) > 0
             checks.append((f"every {visible(feature.name)} must be picked from its cell's list", listed))
     y = rows.cell("y").span()
     if context.labels:
-        labelled = call("SUM", *(total(None, y.eq(label), y.ne("")) for label in context.classes)).eq(count)
+        labelled = SUM(*(total(None, y.eq(label), y.ne("")) for label in context.classes)).eq(count)
         checks.append((f"every {context.target_name} must be one of the classes", labelled))
     else:
         checks.append((f"every {context.target_name} must be a number", all_numbers("y")))
     if rows.weight is not None:
-        good = every(all_numbers("weight"), call("MIN", rows.weight) >= 0, call("MAX", rows.weight) > 0)
+        good = every(all_numbers("weight"), MIN(rows.weight) >= 0, MAX(rows.weight) > 0)
         checks.append(("every weight must be 0 or more, and some above 0", good))
         if rows.name == "train" and _rows_are_drawn(context):
             in_draw = rows.cell("in_draw").span()

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from tracer.boosting.losses import HALF_SLACK
-from tracer.document.expr import Expr, Ref, Span, call, every, guard, total
+from tracer.document.expr import Expr, Ref, Span, guard, total
+from tracer.document.functions import MAX, MEDIAN, MIN, every
 from tracer.document.model import Column
 
 
@@ -13,16 +14,16 @@ def median_of(
     """The working columns, which belong in `home`'s table, and the median itself."""
     if weight is None:
         if not row_is_in:
-            return [], call("MEDIAN", value.span())
+            return [], MEDIAN(value.span())
         picked = Column(home.column, label, None, guard(every(*row_is_in), value), symbol="y − F", working=True)
-        return [picked], call("MEDIAN", home.span())
+        return [picked], MEDIAN(home.span())
 
     # The lower median is the least value with half the weight at or below it, and the upper its mirror image.
     half = total(weight, *where) * (0.5 - HALF_SLACK)
     columns, ends = [], []
-    for end, extreme, beyond in (("lower", "MIN", value.span() <= value), ("upper", "MAX", value.span() >= value)):
+    for end, extreme, beyond in (("lower", MIN, value.span() <= value), ("upper", MAX, value.span() >= value)):
         formula = guard(every(*row_is_in), guard(total(weight, *where, beyond) >= half, value))
         key, symbol = f"{home.column}.{end}", f"values with half the weight {'below' if end == 'lower' else 'above'}"
         columns.append(Column(key, f"{label}, {end}", None, formula, symbol=symbol, working=True))
-        ends.append(call(extreme, Span(home.table, key)))
+        ends.append(extreme(Span(home.table, key)))
     return columns, (ends[0] + ends[1]) / 2

@@ -6,8 +6,9 @@ from dataclasses import replace
 from tracer.boosting.adaboost import AdaRun
 from tracer.boosting.gbm import GbmRun
 from tracer.boosting.run import SAME_LOSS
-from tracer.document.expr import ALWAYS, HERE, OWN_GUARD, Const, Expr, Ref, call, cases, guard, join, lift, total, when
+from tracer.document.expr import ALWAYS, HERE, OWN_GUARD, Const, Expr, Ref, cases, guard, join, lift, total, when
 from tracer.document.figures import Chart
+from tracer.document.functions import MAX, MIN
 from tracer.document.model import Block, Column, Kind, Paragraph, Section, Table
 from tracer.errors import counted
 from tracer.tables.adaboost_round import alpha_text
@@ -134,8 +135,8 @@ def _best_mark(context: Context) -> Column:
 
     def is_best(cells: Expr) -> Expr:
         if isinstance(run, AdaRun):
-            return cells >= call("MAX", metric.span()) - SAME_LOSS
-        return cells <= call("MIN", metric.span()) * (1 + SAME_LOSS)
+            return cells >= MAX(metric.span()) - SAME_LOSS
+        return cells <= MIN(metric.span()) * (1 + SAME_LOSS)
 
     formula = when(is_best(metric), guard(total(None, is_best(metric.span(None, HERE))).eq(1), "best"), "")
     best = run.best_round

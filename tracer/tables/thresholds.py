@@ -7,7 +7,8 @@ candidates stay together at the top and the slots that repeats leave over are bl
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from tracer.document.expr import OWN_GUARD, Expr, Ref, Span, call, every, guard, total
+from tracer.document.expr import OWN_GUARD, Expr, Ref, Span, guard, total
+from tracer.document.functions import COUNT, LARGE, MAX, MIN, SMALL, SUM, every
 from tracer.document.model import Column, Kind, Table, Values
 from tracer.tables.rounds import RoundCells
 from tracer.tables.wording import visible
@@ -45,7 +46,7 @@ class ThresholdFormulas:
             conditions = [self._is_open, *cells.row_in_node(self.node)]
             if feature.categories and least_rows > 1:
                 alike = total(None, *cells.in_node(self.node), value.span().eq(value))
-                conditions += [alike >= least_rows, alike + least_rows <= call("SUM", node_rows)]
+                conditions += [alike >= least_rows, alike + least_rows <= SUM(node_rows)]
             shown = cells.rows.cell(f"code.x{index}") if feature.categories else value
             formula = guard(every(*conditions), shown)
             columns.append(Column(f"x{index}", visible(feature.name), None, formula, Kind.VALUE, working=True))
@@ -59,7 +60,7 @@ class ThresholdFormulas:
         for index, keys in slots.items():
             values = self._values(index)
             this = self.cells.candidate(self.node, "low")
-            following = guard(this < call("MAX", values), call("SMALL", values, total(None, values <= this) + 1))
+            following = guard(this < MAX(values), SMALL(values, total(None, values <= this) + 1))
             first, second, later = self._lows(index, values)
             low |= dict.fromkeys(keys, later) | dict(zip(keys, (first, second), strict=False))
             high |= dict.fromkeys(keys, following)
@@ -78,10 +79,10 @@ class ThresholdFormulas:
         above = Ref(self.cells.key(f"node{self.node}"), "high", shift=-1)
         if self.cells.context.data.features[index].categories:
             # One category is no split, and the second of two is the first one's split again.
-            smallest = call("MIN", values)
-            first = guard(call("COUNT", values) > 0, guard(total(None, values.eq(smallest)) < node_rows, smallest))
+            smallest = MIN(values)
+            first = guard(COUNT(values) > 0, guard(total(None, values.eq(smallest)) < node_rows, smallest))
             return first, guard(above.ne(""), guard(total(None, values <= above) < node_rows, above)), above
-        smallest, largest = call("SMALL", values, shape.min_leaf), call("LARGE", values, shape.min_leaf)
-        enough = every(self._is_open, call("COUNT", values) >= 2 * shape.min_leaf)
+        smallest, largest = SMALL(values, shape.min_leaf), LARGE(values, shape.min_leaf)
+        enough = every(self._is_open, COUNT(values) >= 2 * shape.min_leaf)
         later = above if shape.empty_right else guard(above.ne(""), guard(above < largest, above))
         return guard(enough, guard(smallest < largest, smallest)), later, later

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from tracer.document.expr import OWN_GUARD, Const, Expr, Pick, Ref, Span, call, every, guard, join, lift, total, when
+from tracer.document.expr import OWN_GUARD, Choose, Const, Expr, Find, Pick, Ref, Span, guard, join, lift, total, when
+from tracer.document.functions import COUNT, ISTEXT, MAX, MIN, every
 from tracer.document.model import Column, Kind, Table, Values
 from tracer.tables.candidates import CandidateTable
 from tracer.tables.context import RowSet
@@ -38,10 +39,10 @@ def is_leaf(cells: RoundCells) -> Expr:
 def goes_left(cells: RoundCells, value: Callable[[int], Expr], of_node: Callable[[str], Expr]) -> Expr:
     """`value` gives a row's cell for a feature, and `of_node` the split's cell in a column of the tree."""
     features, threshold = cells.context.data.features, of_node("threshold")
-    chosen = value(0) if len(features) == 1 else call("CHOOSE", of_node("feature"), *map(value, range(len(features))))
+    chosen = value(0) if len(features) == 1 else Choose(of_node("feature"), tuple(map(value, range(len(features)))))
     kinds = {bool(feature.categories) for feature in features}
     if len(kinds) == 2:
-        return guard(call("ISTEXT", threshold), chosen.eq(threshold), chosen <= threshold)
+        return guard(ISTEXT(threshold), chosen.eq(threshold), chosen <= threshold)
     return chosen.eq(threshold) if True in kinds else chosen <= threshold
 
 
@@ -224,11 +225,9 @@ class TreeTables:
             Column(
                 "open", "May be split", None, dict.fromkeys(found, guard(may_split, 1, 0)), Kind.COUNT, working=True
             ),
-            Column(
-                "count", "Candidates", counts, {n: call("COUNT", scores(n)) for n in found}, Kind.COUNT, working=True
-            ),
+            Column("count", "Candidates", counts, {n: COUNT(scores(n)) for n in found}, Kind.COUNT, working=True),
             column("tolerance", "Tie tolerance", Kind.NUMBER, lambda _: self._figures.tolerance),
-            column("best", "Least score", Kind.NUMBER, lambda number: call("MIN", scores(number))),
+            column("best", "Least score", Kind.NUMBER, lambda number: MIN(scores(number))),
             column(
                 "limit", "the least, give or take rounding", Kind.NUMBER, lambda _: node("best") + node("tolerance")
             ),
@@ -236,7 +235,7 @@ class TreeTables:
                 "winner",
                 "Winning line",
                 Kind.COUNT,
-                lambda n: call("MATCH", "chosen", found[n].standing, 0),
+                lambda n: Find("chosen", found[n].standing),
                 of_table("winner"),
             ),
             column("ties", "Ties", Kind.COUNT, lambda n: total(None, found[n].standing.eq("tied")), of_table("ties")),
@@ -270,7 +269,7 @@ class TreeTables:
             if stage > 1:
                 still = guard(_picked(cells, stage - 1).ne(node("node")), node(f"offer{stage - 1}"))
                 offers |= dict.fromkeys(range(1, last - 1), still)
-            is_best = offer >= call("MAX", offer.span(1, last)) - node("tolerance", 1)
+            is_best = offer >= MAX(offer.span(1, last)) - node("tolerance", 1)
             bests = dict.fromkeys(offers, guard(offer.ne(""), guard(is_best, node("node"))))
             columns += [
                 Column(offer.column, f"Gain on offer at split {stage}", None, offers, working=True),
@@ -285,6 +284,6 @@ class TreeTables:
         formulas = {}
         for stage in stages if cells.context.live else ():
             best = cells.node(f"best{stage}").span(*self._nodes.splittable_at(stage))
-            formulas[stage] = guard(call("COUNT", best) > 0, call("MIN", best))
+            formulas[stage] = guard(COUNT(best) > 0, MIN(best))
         column = Column("node", "Node split", made, formulas, Kind.COUNT, working=True)
         return Table(cells.key("picks"), "The order of the splits", [column], stages[: len(made)], stages)

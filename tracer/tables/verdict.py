@@ -6,7 +6,8 @@ from tracer.boosting.gbm import GbmRun
 from tracer.boosting.losses import ClassLoss
 from tracer.boosting.votes import LEVEL
 from tracer.data.dataset import Floats
-from tracer.document.expr import Expr, Ref, call, guard, leader, when
+from tracer.document.expr import Expr, Ref, guard, when
+from tracer.document.functions import ABS, leader
 from tracer.document.model import Column, Kind
 from tracer.tables.context import Context, RowSet
 
@@ -41,7 +42,7 @@ def verdict_columns(
         if not context.labels:
             return [*columns, Column("remains", "What remains", None, y - scores[0], symbol="what remains")]
         negative, positive = context.classes
-        winner = guard(call("ABS", scores[0]) > LEVEL, when(scores[0] > 0, positive, negative), negative)
+        winner = guard(ABS(scores[0]) > LEVEL, when(scores[0] > 0, positive, negative), negative)
     if isinstance(run, GbmRun) and isinstance(loss := run.settings.loss, ClassLoss):
         chance = None if score is None else loss.probability(score)
         heading = f"Probability of {context.class_names[1]}"

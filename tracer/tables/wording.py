@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from tracer.boosting.tree import Tree
 from tracer.data.dataset import Dataset, Feature, Label
-from tracer.document.expr import Expr, Value, call
+from tracer.document.expr import Expr, Value
+from tracer.document.functions import INT, LOG10, MAX, TIDY
 from tracer.document.numbers import plain, round_half_up
 
 _RULE_PLACES = 6
@@ -45,7 +46,7 @@ def rule_value(feature: Feature, threshold: float, gap: float, observed: bool) -
 
 
 def rule_value_formula(threshold: Expr, gap: Expr) -> Expr:
-    return call("ROUND", threshold, call("MAX", _RULE_PLACES, 1 - call("INT", call("LOG10", gap))))
+    return TIDY(threshold, MAX(_RULE_PLACES, 1 - INT(LOG10(gap))))
 
 
 def rules(data: Dataset, tree: Tree, node: int, observed: bool) -> tuple[str, str]:

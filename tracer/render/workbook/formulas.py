@@ -3,12 +3,28 @@
 from collections.abc import Callable
 
 from tracer.document.display import Display
-from tracer.document.expr import HERE, Call, Const, Expr, Op, Pick, Ref, Span, Total, Value
+from tracer.document.expr import (
+    HERE,
+    Call,
+    Choose,
+    Const,
+    Expr,
+    Find,
+    If,
+    Join,
+    Leader,
+    Negative,
+    Op,
+    Pick,
+    Ref,
+    Span,
+    Total,
+    Value,
+)
 from tracer.render.workbook.layout import Layout
 
 _COMPARISON, _JOIN, _SUM, _PRODUCT, _POWER, _ATOM = range(6)
 _BINDING = {"+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}
-_FUNCTIONS = {"GUARD": "IF", "TIDY": "ROUND"}
 _LONGEST_LITERAL = 120  # Excel allows 255 UTF-16 units, and a character may take two
 
 
@@ -54,18 +70,27 @@ class Formula:
                 elif len(factors) == 1:
                     factors.append("1")  # turns TRUE into a number
                 return f"SUMPRODUCT({'*'.join(factors)})", _ATOM
-            case Call(name="NEG"):
-                return "-" + self._print(expr.args[0], _ATOM), _PRODUCT  # a spreadsheet reads -x^2 as (-x)^2
-            case Call(name="SCALE"):
-                return self._unbracketed(expr.args[0] * expr.args[1])
-            case Call(name="LEADER"):
-                return self._unbracketed(expr.args[0])
-            case Call(name="JOIN"):
-                parts = [self._as_text(part) for part in expr.args]
+            case Negative():
+                return "-" + self._print(expr.operand, _ATOM), _PRODUCT  # a spreadsheet reads -x^2 as (-x)^2
+            case If():
+                return self._call("IF", expr.condition, expr.then, expr.otherwise)
+            case Choose():
+                return self._call("CHOOSE", expr.number, *expr.options)
+            case Leader():
+                return self._unbracketed(expr.choice)
+            case Find():
+                return self._call("MATCH", Const(expr.word), expr.span, Const(0))
+            case Join():
+                parts = [self._as_text(part) for part in expr.parts]
                 return "&".join(parts if len(parts) > 1 else [*parts, '""']), _JOIN
+            case Call() if expr.function.formula:
+                return self._unbracketed(expr.function.formula(*expr.args))
             case Call():
-                return f"{_FUNCTIONS.get(expr.name, expr.name)}({','.join(map(self._print, expr.args))})", _ATOM
+                return self._call(expr.function.name, *expr.args)
         raise TypeError(expr)
+
+    def _call(self, name: str, *args: Expr) -> tuple[str, int]:
+        return f"{name}({','.join(map(self._print, args))})", _ATOM
 
     def _address(self, expr: Ref | Span) -> str:
         place = self._places[expr.table, expr.column]

@@ -1,0 +1,193 @@
+"""Every function that an expression may call, with its value, exact value, formula and print side by side.
+
+All are in Excel 2010.
+"""
+
+import math
+import operator
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from tracer.document import algebra
+from tracer.document.algebra import Exact, Inexact
+from tracer.document.expr import Call, Expr, Leader, Operand, Span, guard, lift
+from tracer.document.notation import Piece, addition, logarithm_name, operation, shortened
+from tracer.document.numbers import plain, round_half_up
+
+_Form = TypeVar("_Form")
+
+
+@dataclass(frozen=True)
+class Arguments(Generic[_Form]):
+    """A call's arguments, each worked into one form (exact, or printed) only when the function asks for it."""
+
+    call: Call
+    parts: Sequence[Expr]  # of a function that gathers, the numbers that it runs over
+    form_of: Callable[[Expr], _Form]
+    value_of: Callable[[Expr], Any]
+    in_symbols: bool = False
+
+    def __getitem__(self, index: int) -> _Form:
+        return self.form_of(self.parts[index])
+
+    def value(self, index: int) -> Any:
+        return self.value_of(self.call.args[index])
+
+    @property
+    def result(self) -> Any:
+        return self.value_of(self.call)
+
+    def ranked(self, place: int) -> _Form:
+        """The part that stands at this place from 0, were they sorted."""
+        return self.form_of(sorted(self.parts, key=self.value_of)[place])
+
+    def listed(self: "Arguments[Piece]") -> str:
+        return ", ".join(shortened(self.parts, lambda part: self.form_of(part).text))
+
+
+def _inexact(args: Arguments[Exact]) -> Exact:
+    raise Inexact
+
+
+def _by_name(args: Arguments[Piece]) -> Piece:
+    return Piece(f"{args.call.function.name.lower()}({args.listed()})")
+
+
+@dataclass(frozen=True, eq=False)
+class Function:
+    name: str  # in a spreadsheet
+    value: Callable[..., Any]
+    exact: Callable[[Arguments[Exact]], Exact] = _inexact
+    printed: Callable[[Arguments[Piece]], Piece] = _by_name
+    formula: Callable[..., Expr] | None = None  # where a spreadsheet spells it in other terms
+    # These arguments are pooled into one array of numbers, without blanks and text, as a spreadsheet does it.
+    gathers: slice | None = None
+
+    def __call__(self, *args: Operand) -> Expr:
+        return Call(self, tuple(map(lift, args)))
+
+
+def _whole(args: Arguments[Exact]) -> Exact:
+    return Fraction(args.result)
+
+
+def _exact_logarithm(args: Arguments[Exact], base: float) -> Exact:
+    argument = args[0]
+    if not isinstance(argument, Fraction):
+        raise Inexact
+    return algebra.logarithm(Fraction(1), argument, base)
+
+
+def _exact_median(args: Arguments[Exact]) -> Exact:
+    middle = len(args.parts) // 2
+    return algebra.times(Fraction(1, 2), algebra.summed([args.ranked(middle), args.ranked(-1 - middle)]))
+
+
+def _rounded(number: float, places: float) -> float:
+    return float(round_half_up(number, int(places)))
+
+
+def _printed_scale(args: Arguments[Piece]) -> Piece:
+    rate, amount = args[0], args[1]
+    return amount if args.value(0) == 1 else operation("*", rate, amount)
+
+
+def _printed_sum(args: Arguments[Piece]) -> Piece:
+    if args.parts and isinstance(args.parts[0], Span):
+        return Piece(f"Σ({args[0].text})")
+    return addition(args.parts, args.form_of)
+
+
+def _printed_rank(which: str) -> Callable[[Arguments[Piece]], Piece]:
+    return lambda args: Piece(f"no. {args.form_of(args.call.args[1]).text} from the {which} of ({args.listed()})")
+
+
+ABS = Function(
+    "ABS",
+    abs,
+    exact=lambda args: algebra.negated(args[0]) if args.value(0) < 0 else args[0],
+    printed=lambda args: Piece(f"|{args[0].text}|"),
+)
+EXP = Function("EXP", math.exp, exact=lambda args: algebra.exponential(args[0]))
+LN = Function("LN", math.log, exact=lambda args: _exact_logarithm(args, math.e))
+LOG = Function(
+    "LOG",
+    math.log,
+    exact=lambda args: _exact_logarithm(args, args.value(1)),
+    printed=lambda args: Piece(f"{logarithm_name(args.value(1))}({args[0].text})"),
+)
+LOG10 = Function("LOG10", math.log10)
+SQRT = Function("SQRT", math.sqrt)
+INT = Function("INT", math.floor, exact=_whole, printed=lambda args: Piece(f"⌊{args[0].text}⌋"))
+SIGN = Function("SIGN", lambda number: (number > 0) - (number < 0), exact=_whole)
+# Rounding that only removes floating-point noise, so worked arithmetic leaves it out.
+TIDY = Function("ROUND", _rounded, printed=lambda args: args[0])
+# A product whose first factor is left out of worked arithmetic when it is 1.
+SCALE = Function(
+    "SCALE",
+    operator.mul,
+    exact=lambda args: algebra.times(args[0], args[1]),
+    printed=_printed_scale,
+    formula=operator.mul,
+)
+
+ISTEXT = Function("ISTEXT", lambda value: isinstance(value, str))
+AND = Function("AND", lambda *conditions: all(conditions))
+OR = Function("OR", lambda *conditions: any(conditions))
+
+_ALL, _FIRST = slice(None), slice(1)
+SUM = Function(
+    "SUM",
+    lambda numbers: float(numbers.sum()),
+    exact=lambda args: algebra.summed(list(map(args.form_of, args.parts))),
+    printed=_printed_sum,
+    gathers=_ALL,
+)
+COUNT = Function(
+    "COUNT",
+    len,
+    exact=_whole,
+    printed=lambda args: Piece("n" if args.in_symbols else plain(args.result)),
+    gathers=_ALL,
+)
+MIN = Function(
+    "MIN", lambda numbers: float(numbers.min()) if len(numbers) else 0, exact=lambda args: args.ranked(0), gathers=_ALL
+)
+MAX = Function(
+    "MAX", lambda numbers: float(numbers.max()) if len(numbers) else 0, exact=lambda args: args.ranked(-1), gathers=_ALL
+)
+MEDIAN = Function("MEDIAN", lambda numbers: float(np.median(numbers)), exact=_exact_median, gathers=_ALL)
+SMALL = Function(
+    "SMALL",
+    lambda numbers, rank: float(np.sort(numbers)[int(rank) - 1]),
+    exact=lambda args: args.ranked(int(args.value(1)) - 1),
+    printed=_printed_rank("least"),
+    gathers=_FIRST,
+)
+LARGE = Function(
+    "LARGE",
+    lambda numbers, rank: float(np.sort(numbers)[-int(rank)]),
+    exact=lambda args: args.ranked(-int(args.value(1))),
+    printed=_printed_rank("greatest"),
+    gathers=_FIRST,
+)
+
+
+def every(*conditions: Expr) -> Expr:
+    return conditions[0] if len(conditions) == 1 else AND(*conditions)
+
+
+def largest_size(numbers: Span) -> Expr:
+    return MAX(MAX(numbers), -MIN(numbers))
+
+
+def leader(scores: Sequence[Expr], names: Sequence[Expr], slack: Operand) -> Expr:
+    """The name of the first score within `slack` of the greatest."""
+    least, found = MAX(*scores) - slack, names[-1]
+    for score, name in reversed(list(zip(scores[:-1], names[:-1], strict=True))):
+        found = guard(score >= least, name, found)
+    return Leader(found, tuple(scores))
