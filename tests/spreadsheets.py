@@ -15,8 +15,8 @@ from tracer.document.model import Cell
 from tracer.render.workbook.book import workbook
 from tracer.render.workbook.layout import Layout
 from tracer.resolve import run_algorithm
-from tracer.tables.build import build_document
-from tracer.tables.plan import View, make_plan
+from tracer.sheets.lesson import build_document
+from tracer.sheets.plan import View, make_plan
 
 SETTINGS = {"learning_rate": "Learning rate", "log_base": "Log base"}
 

@@ -15,8 +15,8 @@ from tracer.document.model import Cell
 from tracer.document.numbers import Precision
 from tracer.gallery import example_names, load_example
 from tracer.resolve import run_algorithm
-from tracer.tables.build import build_document
-from tracer.tables.plan import View, make_plan
+from tracer.sheets.lesson import build_document
+from tracer.sheets.plan import View, make_plan
 
 SMALL = [name for name in example_names() if name not in ("moons", "quadratic")]
 

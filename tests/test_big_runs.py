@@ -14,7 +14,7 @@ from spreadsheets import live_display
 
 import tracer
 from tracer.render.workbook.book import workbook
-from tracer.tables.plan import MOST_FORMULAS
+from tracer.sheets.plan import MOST_FORMULAS
 
 ROWS = 20_000
 

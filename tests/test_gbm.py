@@ -6,7 +6,7 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 import tracer
-from tracer.boosting.losses import LOSSES
+from tracer.methods.gradient.losses.loss import LOSSES
 
 # Each loss as a function of y and F, for checking the engine's derivatives and minima numerically.
 LOSS_FUNCTIONS = {

@@ -12,8 +12,8 @@ from tracer.data.sources import Source, read_table
 from tracer.errors import TracerError, checked_path, counted
 from tracer.export import Exporter
 from tracer.resolve import Result, run_algorithm
-from tracer.tables import tidy
-from tracer.tables.story import algorithm_name
+from tracer.trace import tidy
+from tracer.trace.story import algorithm_name
 
 if TYPE_CHECKING:
     import pandas as pd

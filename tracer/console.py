@@ -15,7 +15,7 @@ from tracer.export import terminal_width
 from tracer.render.printed import printed
 from tracer.render.terminal import table_lines
 from tracer.resolve import Progress
-from tracer.tables.overview import SUMMARY
+from tracer.sheets.overview import SUMMARY
 
 if TYPE_CHECKING:
     from rich.progress import Progress as Bar

@@ -14,9 +14,9 @@ from tracer.files import check_destination, write_all
 from tracer.formats import IMAGES, TERMINAL, format_of, idle_options
 from tracer.options import TIDY_TABLES, VIEW_OPTIONS, checked
 from tracer.resolve import Result
-from tracer.tables import tidy
-from tracer.tables.build import build_document, select
-from tracer.tables.plan import Plan, View, make_plan
+from tracer.sheets.lesson import build_document, select
+from tracer.sheets.plan import Plan, View, make_plan
+from tracer.trace import tidy
 
 _MOST_FIGURES_A_SHEET = 24
 

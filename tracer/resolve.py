@@ -6,12 +6,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from tracer.boosting.adaboost import AdaRun, AdaSettings, adaboost
-from tracer.boosting.conventions import CONVENTIONS
-from tracer.boosting.gbm import GbmRun, GbmSettings, gbm
-from tracer.boosting.grow import TreeShape
-from tracer.boosting.losses import LOSSES
-from tracer.boosting.sampling import Sampling
 from tracer.data.dataset import Dataset
 from tracer.data.prepare import prepare
 from tracer.data.roles import DataOptions
@@ -19,6 +13,10 @@ from tracer.data.sources import Source, read_table
 from tracer.data.target import Task
 from tracer.errors import TracerError, counted
 from tracer.gallery import DEFAULTS, Example, load_example
+from tracer.methods.adaboost.conventions import CONVENTIONS
+from tracer.methods.adaboost.loop import AdaRun, AdaSettings, adaboost
+from tracer.methods.gradient.loop import GbmRun, GbmSettings, gbm
+from tracer.methods.gradient.losses.loss import LOSSES
 from tracer.options import (
     DATA_OPTIONS,
     DEFAULT_ROUNDS,
@@ -28,7 +26,9 @@ from tracer.options import (
     checked,
     for_algorithm,
 )
-from tracer.tables.story import Story
+from tracer.trace.story import Story
+from tracer.trees.grow import TreeShape
+from tracer.trees.sampling import Sampling
 
 Options = dict[str, Any]
 Progress = Callable[[int, int], None]  # told the rounds done and the rounds asked for

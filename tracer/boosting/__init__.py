@@ -1,1 +1,0 @@
-"""Split search, tree growth and the two boosting loops, in numpy."""

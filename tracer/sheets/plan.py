@@ -1,0 +1,130 @@
+"""How much of a run a document shows, and whether a workbook of it can be live."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tracer.methods.adaboost.loop import AdaRun
+from tracer.methods.gradient.loop import GbmRun
+from tracer.sheets.node_slots import Nodes
+from tracer.sheets.rule_text import TOO_CLOSE
+from tracer.trace.story import AnyRun
+from tracer.trace.tidy import check_round, round_numbers
+
+MOST_FORMULAS = 100_000
+_LIVE_LIMITS = {"rows": 1_000, "features": 100, "classes": 20, "rounds": 200}
+# Past this many cells a run is "big", and its tables are shortened to the defaults below.
+_MOST_CELLS_IN_WORKBOOK, _MOST_CELLS_ELSEWHERE = 150_000, 15_000
+_ROWS, _CANDIDATES, _NODES, _ROUNDS = 20, 5, 31, 6
+_MOST_DATA_CELLS_IN_WORKBOOK = 100_000
+
+
+@dataclass(frozen=True)
+class View:
+    """The options about what to show."""
+
+    round: int | None = None
+    table: str | None = None
+    figure: str | None = None
+    digits: int | None = None
+    fractions: bool = False
+    fragment: bool = False
+    values_only: bool = False
+    max_rows: int | None = None
+    max_candidates: int | None = None
+    max_nodes: int | None = None
+    max_rounds: int | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A limit of None shows everything."""
+
+    rounds: tuple[int, ...]  # those shown in detail
+    live: bool = False
+    why_not_live: str = ""
+    rows: int | None = None
+    data_rows: int | None = None
+    candidates: int | None = None
+    nodes: int | None = None
+
+
+def make_plan(run: AnyRun, view: View, workbook: bool) -> Plan:
+    check_round(run, view.round)
+    numbers = tuple(round_numbers(run))
+    why_not_live = _why_not_live(run, view)
+    if workbook and not why_not_live:
+        return Plan(tuple(range(numbers[0], run.settings.rounds + 1)), live=True)
+
+    budget = _MOST_CELLS_IN_WORKBOOK if workbook else _MOST_CELLS_ELSEWHERE
+    if view.max_rounds or _cells(run, numbers) > budget:
+        numbers = _some_rounds(run, numbers, view.max_rounds or _ROUNDS) if view.round is None else (view.round,)
+    plan = Plan(numbers, False, why_not_live, view.max_rows, view.max_rows, view.max_candidates, view.max_nodes)
+    if _cells(run, numbers) <= budget:
+        return plan
+    rows = plan.rows or _ROWS
+    # A workbook keeps all of a modest table, so that it can be traced again.
+    keeps_data = workbook and len(run.data.train) * len(run.data.features) <= _MOST_DATA_CELLS_IN_WORKBOOK
+    return replace(
+        plan,
+        rows=rows,
+        data_rows=view.max_rows if keeps_data else rows,
+        candidates=plan.candidates or _CANDIDATES,
+        nodes=plan.nodes or _NODES,
+    )
+
+
+def _some_rounds(run: AnyRun, numbers: tuple[int, ...], most: int) -> tuple[int, ...]:
+    """The first few, the best and the last."""
+    best = () if run.best_round is None else (run.best_round,)
+    return tuple(sorted(list(dict.fromkeys((numbers[0], numbers[-1], *best, *numbers)))[:most]))
+
+
+def _all_rows(run: AnyRun) -> int:
+    return len(run.data.train) + len(run.data.held_out or ())
+
+
+def _cells(run: AnyRun, numbers: tuple[int, ...]) -> int:
+    wanted = set(numbers)
+    candidates = sum(int(record.tree.candidate_count.sum()) for record in run.rounds if record.number in wanted)
+    classes = max(len(run.data.classes), 2)
+    return candidates * (8 + 2 * classes) + _all_rows(run) * ((16 + classes) * len(numbers) + len(run.data.features))
+
+
+def estimated_formulas(run: AnyRun) -> int:
+    data, nodes, rows = run.data, Nodes(run.settings.shape), len(run.data.train)
+    classes = max(len(data.classes), 2)
+    share_drawn = 1.0
+    if isinstance(run, GbmRun) and run.settings.sampling.max_features:
+        share_drawn = run.settings.sampling.max_features / len(data.features)
+    slots = sum(len(feature.categories) or rows for feature in data.features)
+    a_node = share_drawn * (slots * (11 + 2 * classes) + rows * len(data.features))
+    a_round = nodes.searchable_count * a_node + _all_rows(run) * (14 + 2 * classes + nodes.stages)
+    if isinstance(run, AdaRun):
+        a_round -= slots * 3  # the root's thresholds are worked out once
+    elif run.settings.loss.median_leaves:
+        a_round += rows * (2 * nodes.searchable_count + 1) * (1 if data.train.weight is None else 2)
+    return int(a_round * (len(run.settings.numbers) if isinstance(run, GbmRun) else run.settings.rounds))
+
+
+def _why_not_live(run: AnyRun, view: View) -> str:
+    if view.values_only:
+        return "--values-only asks for that"
+    for name in ("round", "table", "max_rows", "max_candidates", "max_nodes", "max_rounds"):
+        if getattr(view, name) is not None:
+            return f"--{name.replace('_', '-')} leaves out cells that the formulas need"
+    data = run.data
+    sizes = {"rows": _all_rows(run), "features": len(data.features), "classes": len(data.classes)}
+    for name, size in (sizes | {"rounds": run.settings.rounds}).items():
+        if size > _LIVE_LIMITS[name]:
+            return f"a live workbook takes at most {_LIVE_LIMITS[name]:,} {name}, and this run asks for {size:,}"
+    if (formulas := estimated_formulas(run)) > MOST_FORMULAS:
+        return (
+            f"it would need about {round(formulas, -3):,} formulas, and the ceiling is {MOST_FORMULAS:,} "
+            "(fewer rows, features, rounds or levels would bring it under)"
+        )
+    for index, feature in enumerate(data.features):
+        values = run.grower.distinct_values(index)
+        if (np.diff(values) < TOO_CLOSE * np.abs(values[1:])).any():
+            return f"values of {feature.name} differ only in digits that a spreadsheet does not compare"
+    return ""

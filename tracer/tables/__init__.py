@@ -1,1 +1,0 @@
-"""The records of a run become a Document."""

@@ -1,0 +1,1 @@
+"""Exact split search, growth and routing. Knows no boosting."""

@@ -1,0 +1,101 @@
+"""What the split search asks of a criterion. The criteria themselves are in class_criteria and squared_error."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from numpy.typing import NDArray
+
+from tracer.data.dataset import Bools, Floats, Ints
+from tracer.document.expr import Expr, Ref, Span
+from tracer.trees.level import Level
+
+Side = Literal["left", "right"]
+SIDES: tuple[Side, Side] = ("left", "right")
+
+
+@dataclass(frozen=True)
+class NodeTotals:
+    """A level's nodes before any cut. Each array but `channels` has one entry a node."""
+
+    channels: Sequence[Floats]  # per row: what to add up on each side of a cut
+    mixed: Bools  # not pure, and so worth searching
+    cost: Floats  # of leaving the node whole
+    tolerance: Floats  # costs this close are a tie
+    unit: Floats  # turns a cost into the criterion's own units
+    details: Mapping[str, Floats]
+    uneven: bool = False  # the cost would go wrong if a light side's sums were found by differences
+
+
+@dataclass(frozen=True)
+class Sums:
+    """One side of some cuts."""
+
+    rows: Floats
+    channels: Sequence[Floats]
+
+    def take(self, which: Ints) -> "Sums":
+        return Sums(self.rows[which], [channel[which] for channel in self.channels])
+
+
+@dataclass(frozen=True)
+class Terms:
+    """The cells that a criterion's formulas are written in."""
+
+    table: str  # the candidates
+    where: Mapping[Side, tuple[Expr, ...]]  # which rows fall on each side
+    target: Span
+    weight: Span | None
+    unsplit: Expr  # the node's score if left whole
+    target_name: str = ""
+    classes: Sequence[Expr] = ()
+    class_names: Sequence[str] = ()
+
+    def own(self, column: str) -> Ref:
+        return Ref(self.table, column)
+
+
+@dataclass(frozen=True)
+class Working:
+    """A column of a candidate table. `key` names the array in `Criterion.working` that holds its values."""
+
+    key: str
+    heading: str
+    formula: Expr
+    symbol: str = ""
+    group: str = ""
+    holds: Literal["number", "count", "class"] = "number"
+
+
+class Criterion(ABC):
+    """Scores candidate splits; the least score wins."""
+
+    score_name: str
+
+    @abstractmethod
+    def totals(self, target: NDArray[Any], weight: Floats | None, level: Level) -> NodeTotals: ...
+
+    @abstractmethod
+    def cost(self, left: Sums, right: Sums) -> Floats:
+        """The score up to a per-node offset and scale. This is the search's inner loop."""
+
+    def extra_channels(self, totals: NodeTotals) -> Sequence[Floats]:
+        """What `working` needs summed besides the search's own channels."""
+        return ()
+
+    @abstractmethod
+    def working(self, left: Sums, right: Sums, totals: NodeTotals, node: Ints) -> dict[str, NDArray[Any]]:
+        """Every figure behind each candidate's `score`."""
+
+    @abstractmethod
+    def columns(self, terms: Terms) -> list[Working]:
+        """The same figures as formulas, one of them `score`."""
+
+    @abstractmethod
+    def method(self, terms: Terms) -> str:
+        """The formula in a line, for above the table."""
+
+
+def group_of(side: Side) -> str:
+    return f"{side.capitalize()} node"

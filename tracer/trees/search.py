@@ -1,0 +1,136 @@
+"""The best split of every node in a level, and on request every candidate that it beat."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracer.data.dataset import Bools, Floats, Ints
+from tracer.trees.criterion import Criterion, Sums
+from tracer.trees.cuts import Cuts, thresholds
+from tracer.trees.level import Channel, Level, paired, unpaired
+
+
+@dataclass(frozen=True)
+class Goal:
+    """What a tree is fitted to."""
+
+    criterion: Criterion
+    target: NDArray[Any]
+    weight: Floats | None
+
+
+@dataclass(frozen=True)
+class SplitRule:
+    observed: bool
+    last_tie_wins: bool
+
+
+Candidates = dict[str, NDArray[Any]]
+Picker = Callable[[Floats], Ints]  # from the costs of some cuts, the positions of those to report
+
+
+class Search:
+    """One tie rule everywhere: the first candidate within a tolerance of the best, by feature and then by threshold.
+
+    `feature` is -1 for a node that is pure or has no candidate.
+    """
+
+    def __init__(
+        self, goal: Goal, level: Level, drawn: Bools, cuts_of: Callable[[int, Bools], Cuts], rule: SplitRule
+    ) -> None:
+        """`drawn` is (nodes, features): which features each node may use."""
+        self._criterion, self._rule = goal.criterion, rule
+        self.totals = goal.criterion.totals(goal.target, goal.weight, level)
+        channels = paired(self.totals.channels)
+        self._scored: dict[int, tuple[Cuts, Floats]] = {}
+        lowest = np.full(drawn.shape, np.inf)
+        self.candidate_count = np.zeros(level.count, dtype=np.intp)
+        for feature, wanted in enumerate((drawn & self.totals.mixed[:, None]).T):
+            if wanted.any() and (cuts := cuts_of(feature, wanted)).per_node.any():
+                cost = goal.criterion.cost(*_sides(cuts, channels, self.totals.uneven))
+                has_cuts = cuts.per_node > 0
+                lowest[has_cuts, feature] = np.minimum.reduceat(cost, _starts(cuts.per_node)[has_cuts])
+                self._scored[feature] = cuts, cost
+                self.candidate_count += cuts.per_node
+
+        best = lowest.min(axis=1)
+        self.gain = (self.totals.cost - best) * self.totals.unit
+        self._limit = best + self.totals.tolerance
+        within = lowest <= self._limit[:, None]
+        winner = drawn.shape[1] - 1 - within[:, ::-1].argmax(axis=1) if rule.last_tie_wins else within.argmax(axis=1)
+        self.feature = np.where(np.isfinite(best), winner, -1)
+        self.threshold = np.full(level.count, np.inf)
+        self.gap = np.zeros(level.count)
+        self._winning_cut = np.full(level.count, -1)
+        for feature in set(self.feature.tolist()) - {-1}:
+            self._choose_threshold(feature)
+
+    def _choose_threshold(self, feature: int) -> None:
+        cuts, cost = self._scored[feature]
+        nodes = np.flatnonzero(self.feature == feature)
+        within = np.flatnonzero(cost <= cuts.spread(self._limit))
+        if self._rule.last_tie_wins:
+            winners = within[np.searchsorted(within, cuts.per_node.cumsum()[nodes]) - 1]
+        else:
+            winners = within[np.searchsorted(within, _starts(cuts.per_node)[nodes])]
+        self._winning_cut[nodes] = winners
+        low, high = cuts.neighbours(winners)
+        self.threshold[nodes], self.gap[nodes] = self._thresholds(cuts, low, high), high - low
+
+    def _thresholds(self, cuts: Cuts, low: Floats, high: Floats) -> Floats:
+        return thresholds(low, high, self._rule.observed or cuts.feature.categorical)
+
+    def candidates(self, nodes: int | None = None, pick: Picker | None = None) -> Iterator[Candidates]:
+        """A feature at a time, in threshold order; `slot` is the node's place in the level.
+
+        Optionally only for the first `nodes` nodes, and only some cuts of each feature and node; the winner stays.
+        """
+        channels = paired([*self.totals.channels, *self._criterion.extra_channels(self.totals)])
+        for feature, (cuts, cost) in self._scored.items():
+            counts = cuts.per_node[:nodes]
+            winners = np.where(self.feature == feature, self._winning_cut, -1)
+            if pick is None:
+                which = np.arange(counts.sum())
+            else:
+                runs = zip(_starts(counts), counts, winners, strict=False)
+                which = np.concatenate([_picked(pick, cost, *run) for run in runs])
+            ends = cuts.per_node.cumsum()
+            slot = np.searchsorted(ends, which, side="right")
+            left, right = _sides(cuts, channels, separately=True)
+            low, high = cuts.neighbours(which)
+            best = which == winners[slot]
+            yield {
+                "slot": slot,
+                "feature": np.full(len(which), feature),
+                "threshold": self._thresholds(cuts, low, high),
+                "low": low,
+                "high": high,
+                "best": best,
+                "tied": (cost[which] <= self._limit[slot]) & ~best,
+                **self._criterion.working(left.take(which), right.take(which), self.totals, slot),
+            }
+
+
+def _sides(cuts: Cuts, channels: list[Channel], separately: bool) -> tuple[Sums, Sums]:
+    left, right = zip(*map(cuts.separate_sums if separately else cuts.sums, channels), strict=True)
+    return Sums(cuts.left_rows, unpaired(left)), Sums(cuts.right_rows, unpaired(right))
+
+
+def _starts(counts: Ints) -> Ints:
+    return counts.cumsum() - counts  # type: ignore[no-any-return]
+
+
+def _picked(pick: Picker, cost: Floats, start: int, count: int, winner: int) -> Ints:
+    picked = start + pick(cost[start : start + count])
+    return np.union1d(picked, [winner]) if winner >= 0 else np.sort(picked)
+
+
+def least(most: int, cost: Floats) -> Ints:
+    """The positions of the `most` least costs; of equals, the first."""
+    if len(cost) <= most:
+        return np.arange(len(cost))
+    close = np.flatnonzero(cost <= np.partition(cost, most - 1)[most - 1])
+    return close[np.argsort(cost[close], kind="stable")[:most]]

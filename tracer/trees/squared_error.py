@@ -1,0 +1,101 @@
+"""The criterion of regression trees: the least squared error about each side's mean."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracer.data.dataset import Floats, Ints
+from tracer.document.expr import Expr, total, weighted
+from tracer.document.functions import SQRT
+from tracer.trees.criterion import SIDES, Criterion, NodeTotals, Sums, Terms, Working, group_of
+from tracer.trees.level import Level
+
+_RELATIVE_TOLERANCE = 1e-10
+_LEAST_EVEN_SHARE = 1e-3
+
+
+@dataclass(frozen=True)
+class SquaredError(Criterion):
+    noise: float  # residuals that differ by less than this differ only by rounding
+    score_name = "squared error"
+
+    def totals(self, target: NDArray[Any], weight: Floats | None, level: Level) -> NodeTotals:
+        mass = level.sizes.astype(float) if weight is None else level.sums(weight)
+        mean = level.sums(target if weight is None else weight * target) / mass
+        # Centring on each node's mean keeps the running sums small, and so accurate.
+        centred = target - level.spread(mean, 0)
+        channels = [centred] if weight is None else [weight * centred, weight]
+        squares = channels[0] * centred
+        error = level.sums(squares)
+        return NodeTotals(
+            channels,
+            mixed=error > mass * self.noise**2,
+            cost=np.zeros(level.count),
+            tolerance=_RELATIVE_TOLERANCE * error + self.noise * np.sqrt(mass * error),
+            unit=np.ones(level.count),
+            details={"mean": mean, "squares": squares},
+            uneven=weight is not None and bool(weight[weight > 0].min() < _LEAST_EVEN_SHARE * weight.max()),
+        )
+
+    @staticmethod
+    def mixed_formula(error: Expr, mass: Expr, noise: Expr) -> Expr:
+        return error > mass * noise**2
+
+    @staticmethod
+    def tolerance_formula(error: Expr, mass: Expr, noise: Expr) -> Expr:
+        return _RELATIVE_TOLERANCE * error + noise * SQRT(mass * error)
+
+    def cost(self, left: Sums, right: Sums) -> Floats:
+        """Minus the gain. About the node's mean, each side gains its sum squared over its weight."""
+        cost = np.square(left.channels[0])
+        cost /= _mass(left)
+        other = np.square(right.channels[0])
+        other /= _mass(right)
+        cost += other
+        return np.negative(cost, out=cost)
+
+    def extra_channels(self, totals: NodeTotals) -> Sequence[Floats]:
+        return [totals.details["squares"]]
+
+    def working(self, left: Sums, right: Sums, totals: NodeTotals, node: Ints) -> dict[str, NDArray[Any]]:
+        found: dict[str, NDArray[Any]] = {}
+        gain = np.zeros(len(node))
+        for side, sums in zip(SIDES, (left, right), strict=True):
+            *searched, squares = sums.channels
+            mass = _mass(Sums(sums.rows, searched))
+            explained = searched[0] ** 2 / mass
+            found[f"{side}_rows"] = sums.rows.astype(np.intp)
+            found[f"{side}_weight"] = mass
+            found[f"{side}_mean"] = totals.details["mean"][node] + searched[0] / mass
+            # What is left of an exact fit is cancellation, and might even be negative.
+            found[f"{side}_error"] = np.where(squares - explained > 1e-14 * squares, squares - explained, 0.0)
+            gain += explained
+        return {"score": found["left_error"] + found["right_error"], **found, "gain": gain}
+
+    def columns(self, terms: Terms) -> list[Working]:
+        own, residual, weight = terms.own, terms.target, terms.weight
+        columns = []
+        for side in SIDES:
+            where, group = terms.where[side], group_of(side)
+            mass, mean = own(f"{side}_rows" if weight is None else f"{side}_weight"), own(f"{side}_mean")
+            columns.append(Working(f"{side}_rows", "rows", total(None, *where), f"{side} rows", group, "count"))
+            if weight is not None:
+                columns.append(Working(mass.column, "weight", total(weight, *where), f"{side} weight", group))
+            error = total(weighted(weight, (residual - mean) ** 2), *where)
+            columns += [
+                Working(mean.column, "mean", total(weighted(weight, residual), *where) / mass, f"{side} mean", group),
+                Working(f"{side}_error", "squared error", error, f"{side} error", group),
+            ]
+        score = Working("score", "Total squared error", own("left_error") + own("right_error"), "total")
+        return [*columns, score, Working("gain", "Gain", terms.unsplit - own("score"), "gain")]
+
+    def method(self, terms: Terms) -> str:
+        squares = "(r − mean)²" if terms.weight is None else "w · (r − mean)²"
+        return f"squared error = Σ {squares} on each side;  gain = the node's squared error − the total"
+
+
+def _mass(sums: Sums) -> Floats:
+    return sums.channels[1] if len(sums.channels) > 1 else sums.rows
