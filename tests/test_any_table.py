@@ -1,4 +1,4 @@
-"""Any small table yields a trace or a TracerError, and every trace can be written."""
+"""Any small table yields a trace or a TracerError with a real cause, and every trace can be written."""
 
 import re
 
@@ -20,11 +20,12 @@ LIMITS = ["max_rounds", "max_rows", "max_candidates", "max_nodes"]
 ODDITIES = ["", "NA", " ", "inf", "x", "#N/A", '"1,5"', "2024-01-01", "-0", "\x00"]
 SHARED = {"depth": [1, 2, 3], "leaves": [2, 4], "min_leaf": [2, 5], "holdout": [0.3], "thresholds": ["observed"]}
 SHARED |= {"ties": ["last"], "missing": ["drop"], "weights": ["c0"], "learning_rate": [1e-9, 0.1, 2], "rounds": [1, 5]}
+NUMBER_LOSSES = ["squared", "absolute"]
 OPTIONS = {
     "adaboost": SHARED | {"convention": ["textbook", "sklearn"], "criterion": ["error", "entropy"], "log_base": [2]},
     "gbm": SHARED
     | {
-        "loss": ["squared", "absolute", "exponential"],
+        "loss": [*NUMBER_LOSSES, "exponential"],
         "init": ["zero", "tree"],
         "subsample": [0.1, 0.6],
         "max_features": [1],
@@ -44,14 +45,37 @@ def random_run(seed, path):
     ]
     path.write_text("\n".join(map(",".join, [[f"c{index}" for index in range(len(pools))], *rows])), "utf-8")
     algorithm = one_of(list(OPTIONS))
-    return algorithm, {name: one_of(values) for name, values in OPTIONS[algorithm].items() if random.random() < 0.2}
+    options = {name: one_of(values) for name, values in OPTIONS[algorithm].items() if random.random() < 0.2}
+    return algorithm, options, list(zip(*rows, strict=True))
+
+
+def fair_refusals(algorithm, options, columns):
+    """The words of each refusal that this table and these options give cause for."""
+    *features, target = columns
+    cells, labels = {cell for column in columns for cell in column}, set(target) - {"", " ", "NA"}
+    has_numbers = any(re.fullmatch(r"[-\d.e]+", label) for label in labels)
+    loss = options.get("loss")
+    causes = {
+        "is not a number|spreadsheet error|is infinite|has a comma": cells & set(ODDITIES) - {"", " ", "NA", "-0"}
+        or (loss in NUMBER_LOSSES and not has_numbers),
+        "is not a weight|is not a number|weight 0": "weights" in options,
+        "has no feature beside": "weights" in options and len(features) == 1,
+        "has only one value": len(labels) < 2,
+        "training rows have": options.keys() & {"holdout", "weights", "missing"},
+        "is for two classes": len(labels) > 2 and (loss == "exponential" or options.get("convention") == "textbook"),
+        "looks continuous": len(labels) > 2 and has_numbers and (algorithm == "adaboost" or loss == "softmax"),
+        "here classifies two": len(labels) > 2,
+    }
+    return [words for words, applies in causes.items() if applies]
 
 
 def check_trace(seed, folder):
-    algorithm, options = random_run(seed, folder / "table.csv")
+    algorithm, options, columns = random_run(seed, folder / "table.csv")
     try:
         trace = getattr(tracer, algorithm)(folder / "table.csv", **options)
-    except tracer.TracerError:
+    except tracer.TracerError as error:
+        refusal = str(error)
+        assert any(re.search(words, refusal) for words in fair_refusals(algorithm, options, columns)), (seed, refusal)
         return False
     for table in (trace.summary(), trace.splits(), trace.candidates(), trace.rows()):
         assert np.isfinite(table.drop(columns="threshold", errors="ignore").select_dtypes("number")).all(axis=None), (

@@ -11,29 +11,45 @@ import sysconfig
 
 import nbformat
 import pytest
-from conftest import ROOT, program
 from nbclient import NotebookClient
+from programs import ROOT, program
 
 import tracer
-from tracer.options import RUN_OPTIONS, VIEW_OPTIONS
+from tracer.methods import METHODS
+from tracer.view_options import VIEW_OPTIONS
 
+BELOW_METHODS = ["data", "document", "trees", "trace", "sheets"]
 MAY_IMPORT = {
-    "document": ("tracer.document",),
-    "data": ("tracer.data",),
-    "boosting": ("tracer.boosting", "tracer.data.dataset", "tracer.document.expr"),
-    "tables": ("tracer.tables", "tracer.boosting", "tracer.document", "tracer.data"),
-    "render": ("tracer.render", "tracer.document"),
+    "data": [],
+    "document": [],
+    "trees": ["data.dataset", "document.expr", "document.functions"],
+    "trace": ["trees", "data", "document"],
+    "sheets": ["trace", "trees", "data", "document"],
+    "methods/adaboost": BELOW_METHODS,
+    "methods/gradient": BELOW_METHODS,
+    "render": ["document"],
 }
+
+
+def sources(part):
+    return list((ROOT / "tracer" / part).rglob("*.py"))
 
 
 @pytest.mark.parametrize("part", MAY_IMPORT)
 def test_imports_run_one_way(part):
-    nodes = [node for path in (ROOT / "tracer" / part).rglob("*.py") for node in ast.walk(ast.parse(path.read_bytes()))]
-    names = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+    nodes = [node for path in sources(part) for node in ast.walk(ast.parse(path.read_bytes()))]
+    names = {f"{node.module}.{a.name}" for node in nodes if isinstance(node, ast.ImportFrom) for a in node.names}
     names |= {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
     ours = {name for name in names if name.startswith("tracer")}
+    allowed = tuple(f"tracer.{name}." for name in (*MAY_IMPORT[part], part.replace("/", "."), "errors"))
     assert ours
-    assert [name for name in ours if not name.startswith((*MAY_IMPORT[part], "tracer.errors"))] == []
+    assert [name for name in ours if not name.startswith(allowed)] == []
+
+
+@pytest.mark.parametrize("part", [*BELOW_METHODS, "render"])
+def test_nothing_below_the_methods_names_one(part):
+    names = re.compile("|".join([*METHODS, "gradient boosting", "AdaRun", "GradientRun"]), re.IGNORECASE)
+    assert [path.name for path in sources(part) if names.search(path.read_text("utf-8"))] == []
 
 
 def test_the_public_surface():
@@ -87,7 +103,8 @@ def test_the_example_notebook_runs(tmp_path):
 
 def test_the_reference_names_every_option():
     reference = (ROOT / "docs/reference.md").read_text("utf-8")
-    assert [o.flag for o in (*RUN_OPTIONS, *VIEW_OPTIONS) if not re.search(f"`{o.flag}[ `]", reference)] == []
+    options = [*VIEW_OPTIONS, *(option for method in METHODS.values() for option in method.options)]
+    assert [o.flag for o in options if not re.search(f"`{o.flag}[ `]", reference)] == []
 
 
 @pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda path: path.name)

@@ -11,9 +11,8 @@ from tracer.data.prepare import new_rows
 from tracer.data.sources import Source, read_table
 from tracer.errors import TracerError, checked_path, counted
 from tracer.export import Exporter
-from tracer.resolve import Result, run_algorithm
+from tracer.resolve import Result, run_method
 from tracer.trace import tidy
-from tracer.trace.story import algorithm_name
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,7 +23,7 @@ def adaboost(data: "Source | None" = None, **options: Any) -> "Trace":
 
     `tracer adaboost --help` lists the options, such as `target="sick", rounds=5`. Bad input raises TracerError.
     """
-    return Trace(run_algorithm("adaboost", data, options))
+    return Trace(run_method("adaboost", data, options))
 
 
 def gbm(data: "Source | None" = None, **options: Any) -> "Trace":
@@ -32,7 +31,7 @@ def gbm(data: "Source | None" = None, **options: Any) -> "Trace":
 
     `tracer gbm --help` lists the options, such as `loss="log", learning_rate=0.1`. Bad input raises TracerError.
     """
-    return Trace(run_algorithm("gbm", data, options))
+    return Trace(run_method("gbm", data, options))
 
 
 class Trace:
@@ -69,8 +68,8 @@ class Trace:
 
     def predict(self, data: Source) -> NDArray[Any]:
         """The label, or for a numeric target the number, that the whole ensemble gives each row."""
-        score = self._score(data)
-        return tidy.labels(self._run.data, self._run.classify(score)) if self._run.data.classes else score
+        predictions = self._run.predictions(self._score(data))
+        return self._run.data.labels(predictions) if self._run.data.classes else predictions
 
     def predict_proba(self, data: Source) -> Floats:
         """A row for each row, and a column for each class, in sorted order."""
@@ -84,7 +83,7 @@ class Trace:
 
     def __repr__(self) -> str:
         rounds = counted(sum(bool(record.number) for record in self._run.kept), "round")
-        return f"<Trace of {algorithm_name(self._run)}: {rounds}, stop reason {self.stop_reason}>"
+        return f"<Trace of {self._run.title}: {rounds}, stop reason {self.stop_reason}>"
 
     def _repr_html_(self) -> str:
         return Exporter(self._result, {"fragment": True}).html()

@@ -5,7 +5,8 @@ import gc
 import io
 import sys
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import click
@@ -13,24 +14,12 @@ import click
 from tracer.errors import TracerError
 from tracer.formats import TERMINAL, format_of
 from tracer.gallery import example_names, load_example
-from tracer.options import (
-    DATA_OPTIONS,
-    HELD_OUT_OPTIONS,
-    MODEL_OPTIONS,
-    VIEW_OPTIONS,
-    Algorithm,
-    Option,
-    checked,
-    for_algorithm,
-)
+from tracer.methods import METHODS
+from tracer.trace.method import Method
+from tracer.trace.options import DATA_OPTIONS, HELD_OUT_OPTIONS, Option, checked
 from tracer.version import __version__
+from tracer.view_options import VIEW_OPTIONS
 
-_SECTIONS = {
-    "Data": DATA_OPTIONS,
-    "Model": MODEL_OPTIONS,
-    "Held-out rows": HELD_OUT_OPTIONS,
-    "What to show": VIEW_OPTIONS,
-}
 _TYPES = {"whole": click.INT, "number": click.FLOAT}
 
 
@@ -39,13 +28,30 @@ class _BadInput(click.ClickException):
 
 
 class _TraceCommand(click.Command):
-    """Lists its many options under headings."""
+    """A method's command, which lists its many options under headings."""
+
+    def __init__(self, method: Method[object]) -> None:
+        self._sections = {
+            "Data": DATA_OPTIONS,
+            "Model": method.model_options,
+            "Held-out rows": HELD_OUT_OPTIONS,
+            "What to show": VIEW_OPTIONS,
+        }
+        output_help = (
+            "Where to write; repeat for more. The extension picks the format: .xlsx .html .tex .md .csv .svg .png "
+            f".pdf. - prints the tables. Default: output/{method.name}.xlsx."
+        )
+        params = [
+            click.Argument(["file"], required=False),
+            click.Option(["-o", "--output", "outputs"], multiple=True, metavar="PATH", help=output_help),
+            *(_click_option(option) for options in self._sections.values() for option in options),
+        ]
+        super().__init__(method.name, callback=partial(_trace, method.name), params=params, help=method.help)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         records = {param.name: record for param in self.get_params(ctx) if (record := param.get_help_record(ctx))}
         sections = {
-            title: [records.pop(option.name) for option in options if option.name in records]
-            for title, options in _SECTIONS.items()
+            title: [records.pop(option.name) for option in options] for title, options in self._sections.items()
         }
         for title, rows in {"Options": list(records.values()), **sections}.items():
             with formatter.section(title):
@@ -57,19 +63,6 @@ def _click_option(option: Option) -> click.Option:
         return click.Option([option.flag], is_flag=True, help=option.help)
     kind, repeats = _TYPES.get(option.kind), option.kind == "names"
     return click.Option([option.flag], type=kind, multiple=repeats, metavar=option.metavar, help=option.help)
-
-
-def _trace_command(algorithm: Algorithm) -> Callable[[Callable[..., None]], click.Command]:
-    output_help = (
-        "Where to write; repeat for more. The extension picks the format: .xlsx .html .tex .md .csv .svg .png .pdf. "
-        f"- prints the tables. Default: output/{algorithm}.xlsx."
-    )
-    params = [
-        click.Argument(["file"], required=False),
-        click.Option(["-o", "--output", "outputs"], multiple=True, metavar="PATH", help=output_help),
-        *(_click_option(option) for options in _SECTIONS.values() for option in for_algorithm(options, algorithm)),
-    ]
-    return main.command(algorithm, cls=_TraceCommand, params=params)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -86,36 +79,6 @@ def main() -> None:
     atexit.register(gc.freeze)
 
 
-@_trace_command("adaboost")
-def adaboost(file: str | None, outputs: Sequence[str], **options: Any) -> None:
-    """Trace AdaBoost.
-
-    FILE is a CSV, TSV, gzipped CSV or .xlsx table, or - for standard input. Without it, the textbook's ten rows are
-    traced as the book does it.
-
-    \b
-      tracer adaboost
-      tracer adaboost data.csv --target sick --rounds 5 -o trace.xlsx -o trace.html
-      tracer adaboost --convention standard --fractions -o -
-    """
-    _trace("adaboost", file, outputs, options)
-
-
-@_trace_command("gbm")
-def gbm(file: str | None, outputs: Sequence[str], **options: Any) -> None:
-    """Trace gradient (residual) boosting.
-
-    FILE is a CSV, TSV, gzipped CSV or .xlsx table, or - for standard input. Without it, the quadratic example is
-    traced.
-
-    \b
-      tracer gbm
-      tracer gbm data.csv --learning-rate 0.1 --holdout 0.25 --patience 5 -o trace.html
-      tracer gbm --example li-hang-8-2 --round 1 --table candidates -o notes.tex
-    """
-    _trace("gbm", file, outputs, options)
-
-
 @main.command()
 def examples() -> None:
     """List the bundled examples, with their sources."""
@@ -124,15 +87,15 @@ def examples() -> None:
         click.echo(textwrap.indent(textwrap.fill(f"{example.about}. Source: {example.source}.", 76), "    "))
 
 
-def _trace(algorithm: Algorithm, file: str | None, outputs: Sequence[str], options: dict[str, Any]) -> None:
+def _trace(method: str, file: str | None, outputs: Sequence[str], **options: Any) -> None:
     given = {name: value for name, value in options.items() if value != ()}
     view = {option.name: given.pop(option.name) for option in VIEW_OPTIONS}
-    paths = list(dict.fromkeys(outputs or [f"output/{algorithm}.xlsx"]))
+    paths = list(dict.fromkeys(outputs or [f"output/{method}.xlsx"]))
     try:
         checked(view, VIEW_OPTIONS)
         for path in paths:
             format_of(path)
-        _run_and_write(algorithm, file, given, view, paths)
+        _run_and_write(method, file, given, view, paths)
     except TracerError as error:
         raise _BadInput(str(error)) from None
     except MemoryError:
@@ -140,14 +103,14 @@ def _trace(algorithm: Algorithm, file: str | None, outputs: Sequence[str], optio
 
 
 def _run_and_write(
-    algorithm: Algorithm, file: str | None, options: dict[str, Any], view: dict[str, Any], paths: list[str]
+    method: str, file: str | None, options: dict[str, Any], view: dict[str, Any], paths: list[str]
 ) -> None:
     from tracer.console import progress_bar, show_notes, show_summary
     from tracer.export import Exporter
-    from tracer.resolve import run_algorithm
+    from tracer.resolve import run_method
 
     with progress_bar() as progress:
-        result = run_algorithm(algorithm, file, options, progress)
+        result = run_method(method, file, options, progress)
     show_notes(result.story.notes)
     exporter = Exporter(result, view)
     with progress_bar() as progress:
@@ -161,3 +124,7 @@ def _run_and_write(
         if path != TERMINAL:
             click.echo(f"Wrote {click.format_filename(path)}", err=TERMINAL in paths)
     sys.stdout.flush()  # so that a closed pipe is met here, where click ends quietly
+
+
+for _method in METHODS.values():
+    main.add_command(_TraceCommand(_method))

@@ -14,8 +14,8 @@ from tracer.document.display import Display
 from tracer.export import terminal_width
 from tracer.render.printed import printed
 from tracer.render.terminal import table_lines
-from tracer.resolve import Progress
-from tracer.sheets.overview import SUMMARY
+from tracer.sheets.handles import SUMMARY
+from tracer.trace.run import Progress
 
 if TYPE_CHECKING:
     from rich.progress import Progress as Bar
@@ -52,7 +52,7 @@ def show_notes(notes: Iterable[str]) -> None:
 
 
 def show_summary(display: Display) -> None:
-    width, overview, table = terminal_width(), display.document.sections[0], display.document.tables[SUMMARY]
+    width, overview, table = terminal_width(), display.document.sections[0], display.document.tables[SUMMARY.table]
     click.echo(textwrap.fill(display.sentence(display.document.method), width))
     if table.keys:
         rounds = printed(display, overview, table)

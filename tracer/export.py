@@ -12,11 +12,12 @@ from tracer.document.model import Document
 from tracer.errors import TracerError
 from tracer.files import check_destination, write_all
 from tracer.formats import IMAGES, TERMINAL, format_of, idle_options
-from tracer.options import TIDY_TABLES, VIEW_OPTIONS, checked
 from tracer.resolve import Result
-from tracer.sheets.lesson import build_document, select
-from tracer.sheets.plan import Plan, View, make_plan
+from tracer.sheets.plan import Plan, View, printed_plan, workbook_plan
+from tracer.sheets.selection import select
 from tracer.trace import tidy
+from tracer.trace.options import checked
+from tracer.view_options import TIDY_TABLES, VIEW_OPTIONS
 
 _MOST_FIGURES_A_SHEET = 24
 
@@ -51,17 +52,17 @@ class Exporter:
     def overview(self) -> Display:
         """Any document has the whole overview, so one that is already built will do."""
         if not self._documents:
-            self._document(make_plan(self._run, View(max_rounds=1, max_rows=1, max_candidates=1, max_nodes=1), False))
+            self._document(printed_plan(self._run, View(max_rounds=1, max_rows=1, max_candidates=1, max_nodes=1)))
         return Display(next(iter(self._documents.values())), self._view.digits)
 
     def _document(self, plan: Plan) -> Document:
         if plan not in self._documents:
             figures = self._needs_figures and not plan.live
-            self._documents[plan] = build_document(self._run, self._result.story, plan, figures, self._view.round)
+            self._documents[plan] = self._result.lesson.document(self._result.story, plan, figures, self._view.round)
         return self._documents[plan]
 
     def _display(self) -> Display:
-        document = self._document(make_plan(self._run, self._view, workbook=False))
+        document = self._document(printed_plan(self._run, self._view))
         return Display(select(document, self._view), self._view.digits, self._view.fractions)
 
     def _pieces(self, path: str, kind: str) -> Iterator[bytes]:
@@ -85,7 +86,8 @@ class Exporter:
     def _workbook(self, path: str) -> bytes:
         from tracer.render.workbook.book import workbook
 
-        document = select(self._document(make_plan(self._run, self._view, workbook=True)), self._view)
+        plan = workbook_plan(self._run, self._view, self._result.lesson.estimated_formulas())
+        document = select(self._document(plan), self._view)
         if not document.live and not self._view.values_only:
             self.notes.append(f"{path} holds values only, and nothing in it recalculates, because {document.fixed}.")
         return workbook(Display(document, self._view.digits))
@@ -111,7 +113,7 @@ class Exporter:
         from tracer.render.images import image_file
 
         view = self._view
-        document = select(self._document(make_plan(self._run, view, workbook=False)), replace(view, table=None))
+        document = select(self._document(printed_plan(self._run, view)), replace(view, table=None))
         drawn = [block for block in document.blocks() if isinstance(block, Figure)]
         figures = [figure for figure in drawn if view.figure in (None, figure.topic)]
         if not figures:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from tracer.errors import TracerError, quoted
-from tracer.options import VIEW_OPTIONS
+from tracer.view_options import VIEW_OPTIONS
 
 TERMINAL = "-"
 IMAGES = ("svg", "png", "pdf")

@@ -6,16 +6,14 @@ from importlib.resources import files
 from typing import Any
 
 from tracer.errors import TracerError, quoted, suggestion
-from tracer.options import Algorithm
 
-DEFAULTS = {"adaboost": "textbook", "gbm": "quadratic"}
 _FOLDER = "tracer.bundled.examples"
 
 
 @dataclass(frozen=True)
 class Example:
     name: str
-    algorithm: Algorithm
+    algorithm: str
     about: str
     source: str
     options: dict[str, Any]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,11 @@ class Rows:
     def __len__(self) -> int:
         return len(self.y)
 
+    @cached_property
+    def counted(self) -> Bools | None:
+        """Which rows have any weight, or None if all do. A row of no weight is as good as absent."""
+        return None if self.weight is None or self.weight.all() else self.weight > 0
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -48,3 +54,12 @@ class Dataset:
     weight_column: str | None
     source: str
     notes: tuple[str, ...]
+
+    @property
+    def row_sets(self) -> dict[str, Rows]:
+        return {"train": self.train} | ({"holdout": self.held_out} if self.held_out else {})
+
+    def labels(self, codes: Ints) -> NDArray[Any]:
+        """The classes at these positions, as the user typed them."""
+        alike = len({type(label) for label in self.classes}) == 1 and not isinstance(self.classes[0], str)
+        return np.array(self.classes, dtype=None if alike else object)[codes]

@@ -12,7 +12,6 @@ MOST_ROWS_TIMES_CLASSES = 20_000_000  # the split search keeps several arrays of
 LONGEST_TEXT = 500
 LARGEST_NUMBER = 1e100
 LARGEST_WEIGHT = 1e15
-LEAST_RATE, MOST_RATE = 1e-12, {"adaboost": 10, "gbm": 2}
 
 
 def check_bytes(source: str, size: int) -> None:

@@ -105,11 +105,8 @@ def _with_targets(reader: Reader, target: int, options: DataOptions, notes: list
 def _remembered_positive(column: ColumnReader, task: Task) -> str | None:
     """The positive class of a workbook that we wrote, if this is still its target."""
     positive = column.reader.table.roles.get("positive")
-    return (
-        positive
-        if positive and task != "number" and len({positive, *column.words}) == len({*column.words}) == 2
-        else None
-    )
+    labels = set(column.words) if positive and task.takes != "number" else set()
+    return positive if len(labels) == 2 and positive in labels else None
 
 
 def _weights(column: ColumnReader) -> Floats:

@@ -13,9 +13,17 @@ from tracer.data.numerals import NUMBERS, Form, is_gap_among_words
 from tracer.data.raw import clean
 from tracer.errors import TracerError, listing, quoted, suggestion
 
-# AdaBoost takes any classes. Gradient boosting takes two classes, a number, or whichever the column holds.
-Task = Literal["classes", "two classes", "number", "either"]
 _MOST_NUMBERED_CLASSES = 20
+
+
+@dataclass(frozen=True)
+class Task:
+    """What a run can predict, and what to tell a user whose target is something else."""
+
+    takes: Literal["classes", "two classes", "number", "either"]
+    who: str  # the method or option that asks for this
+    otherwise: str = ""  # what to use for any other target
+    least: float = -np.inf  # of a number
 
 
 @dataclass(frozen=True)
@@ -24,11 +32,20 @@ class Target:
     values: tuple[Any, ...]  # what each class's cells hold once read: numbers or words; empty for a numeric target
     labels: tuple[Label, ...]  # the same as typed
     sorted_classes: tuple[int, ...]
-    as_number: bool = False  # two labels that are fitted as 0 and 1
+    task: Task
+
+    @property
+    def as_number(self) -> bool:
+        """Whether it has two labels that are fitted as 0 and 1."""
+        return bool(self.labels) and self.task.takes == "number"
 
     def read(self, column: ColumnReader) -> NDArray[Any]:
         if not self.values:
-            return column.numbers()
+            numbers = column.numbers()
+            if (too_low := numbers < self.task.least).any():
+                problem = f"is below {self.task.least:g}, the least target that {self.task.who} takes."
+                column.fail_at(int(too_low.argmax()), f"{problem} Correct it, or use {self.task.otherwise}.")
+            return numbers
         found = np.array(column.words) if isinstance(self.values[0], str) else column.numbers()
         codes = np.full(len(found), -1)
         for code, value in enumerate(self.values):
@@ -60,7 +77,7 @@ def read_target(column: ColumnReader, task: Task, positive: object, categorical:
     else:
         column.check_spelling()
         found = np.array(column.words, dtype=object)
-        if task == "number" and len(set(column.words)) > 2:
+        if task.takes == "number" and len(set(column.words)) > 2:
             column.numbers()
         if not categorical and len(set(column.words)) > 2:
             column.check_is_words()
@@ -72,10 +89,10 @@ def read_target(column: ColumnReader, task: Task, positive: object, categorical:
             f"The target {name} has only one value, {quoted(column.cells[0])}, so there is nothing to learn. "
             "Add rows with another value, or choose another column with --target."
         )
-    if numeric and (task == "number" or (task == "either" and len(values) > 2)):
+    if numeric and (task.takes == "number" or (task.takes == "either" and len(values) > 2)):
         if positive is not None:
             raise TracerError(f"--positive is for a target with two classes, but {name} is fitted as a number.")
-        return Target(column.name, (), (), ())
+        return Target(column.name, (), (), (), task)
 
     _check_classes(name, values, len(found), numeric, task)
     labels = _as_typed(column, first_rows.tolist(), values.tolist())
@@ -90,7 +107,7 @@ def read_target(column: ColumnReader, task: Task, positive: object, categorical:
         tuple(values.tolist()[code] for code in order),
         tuple(labels[code] for code in order),
         tuple(order.index(code) for code in in_sort_order),
-        as_number=task == "number",
+        task,
     )
 
 
@@ -98,16 +115,15 @@ def _check_classes(name: str, values: NDArray[Any], rows: int, numeric: bool, ta
     count = len(values)
     if count == 2:
         return
-    if task != "classes":
-        way_out = "--loss squared" if numeric else "tracer adaboost"
+    if task.takes == "two classes":
         raise TracerError(
-            f"Gradient boosting here classifies two classes, but the target {name} has {count:,} values "
-            f"({listing(values.tolist(), 5)}). Use {way_out}, or choose another --target."
+            f"{task.who} is for two classes, but the target {name} has {count:,} values "
+            f"({listing(values.tolist(), 5)}). Use {task.otherwise}, or choose another --target."
         )
     if numeric and ((values % 1).any() or count > _MOST_NUMBERED_CLASSES or count > max(3, rows / 2)):
         raise TracerError(
-            f"The target {name} looks continuous ({count:,} different numbers), and AdaBoost needs classes. Use "
-            f"tracer gbm, choose another --target, or add --categorical {name} if the numbers are classes."
+            f"The target {name} looks continuous ({count:,} different numbers), and {task.who} needs classes. Use "
+            f"{task.otherwise}, choose another --target, or add --categorical {name} if the numbers are classes."
         )
     if count > MOST_CLASSES:
         raise TracerError(f"The target {name} has {count:,} classes; the limit is {MOST_CLASSES}. Check --target.")

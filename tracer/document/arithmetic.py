@@ -1,6 +1,7 @@
 """A cell's formula as worked arithmetic: the symbols, the numbers put in, and the result."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -76,8 +77,9 @@ def work_out(display: Display, cell: Cell) -> Worked | None:
 def worked_lines(display: Display, table: Table) -> list[str]:
     """The first line of each row says which row it is."""
     lines, named = [], set()
-    for column, key in table.worked:
-        if key in table.position and (worked := work_out(display, Cell(table.key, column, key))):
+    for handle in table.worked:
+        key = handle.key(0)
+        if key in table.position and (worked := work_out(display, Cell(table.key, handle.column, key))):
             lines.append(("" if key in named else _row_name(display, table, key)) + str(worked))
             named.add(key)
     return lines
@@ -209,8 +211,10 @@ class _Printer:
         return addition(keys, lambda key: self._piece(term, here, key))
 
     def _call(self, expr: Call, here: int, inner: int | None) -> Piece:
-        parts = self._evaluator.parts(expr, here) if self._numbers else expr.args[expr.function.gathers or slice(None)]
-        if self._numbers and expr.function.gathers:  # a long list prints only a few, but all are sources
+        function = expr.function
+        parts: Sequence[Expr] = expr.args[function.gathers or slice(None)]
+        if self._numbers and function.gathers and function.has_sources:  # a long list prints a few, but cites all
+            parts = self._evaluator.parts(expr, here)
             for part in parts:
                 if isinstance(part, Ref):
                     self._note_source(self._evaluator.locate(part, here))
@@ -221,7 +225,7 @@ class _Printer:
             lambda part: self._evaluator.value(part, here),
             in_symbols=not self._numbers,
         )
-        return expr.function.printed(arguments)
+        return function.printed(arguments)
 
     def _leader(self, expr: Leader, here: int) -> Piece:
         choice = self._piece(expr.choice, here)

@@ -88,6 +88,10 @@ class Ref(Expr):
     def at(self, row: int) -> Ref:
         return Ref(self.table, self.column, row)
 
+    @property
+    def above(self) -> Ref:
+        return Ref(self.table, self.column, shift=-1)
+
     def span(self, first: int | Literal["here"] | None = None, last: int | Literal["here"] | None = None) -> Span:
         return Span(self.table, self.column, first, last)
 

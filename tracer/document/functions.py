@@ -66,6 +66,7 @@ class Function:
     formula: Callable[..., Expr] | None = None  # where a spreadsheet spells it in other terms
     # These arguments are pooled into one array of numbers, without blanks and text, as a spreadsheet does it.
     gathers: slice | None = None
+    has_sources: bool = True  # whether the values of those numbers play a part
 
     def __call__(self, *args: Operand) -> Expr:
         return Call(self, tuple(map(lift, args)))
@@ -153,6 +154,7 @@ COUNT = Function(
     exact=_whole,
     printed=lambda args: Piece("n" if args.in_symbols else plain(args.result)),
     gathers=_ALL,
+    has_sources=False,
 )
 MIN = Function(
     "MIN", lambda numbers: float(numbers.min()) if len(numbers) else 0, exact=lambda args: args.ranked(0), gathers=_ALL
@@ -181,8 +183,8 @@ def every(*conditions: Expr) -> Expr:
     return conditions[0] if len(conditions) == 1 else AND(*conditions)
 
 
-def largest_size(numbers: Span) -> Expr:
-    return MAX(MAX(numbers), -MIN(numbers))
+def largest_size(*numbers: Span) -> Expr:
+    return MAX(MAX(*numbers), -MIN(*numbers))
 
 
 def leader(scores: Sequence[Expr], names: Sequence[Expr], slack: Operand) -> Expr:

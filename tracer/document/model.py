@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from tracer.document.expr import Expr
+from tracer.document.expr import Expr, Ref
 from tracer.document.figures import Chart, Figure
 
 Values = Sequence[Any] | NDArray[Any]
@@ -58,7 +58,7 @@ class Input:
 class Column:
     """`values` come from the engine, one for each of the table's keys. Without them the formula supplies the value."""
 
-    key: str
+    handle: Ref
     heading: str
     values: Values | None = None
     formula: Expr | Mapping[int, Expr] | None = None
@@ -70,6 +70,10 @@ class Column:
     input: Input | None = None
     note: str = ""
     name: str = ""  # a workbook's defined name for it
+
+    @property
+    def key(self) -> str:
+        return self.handle.column
 
     def formula_at(self, key: int) -> Expr | None:
         return self.formula.get(key) if isinstance(self.formula, Mapping) else self.formula
@@ -91,7 +95,7 @@ class Table:
     guard: Expr | None = None  # where this is false, a live workbook's cells are blank
     sentence: Expr | None = None
     method: Expr | None = None  # the formula, in symbols
-    worked: Sequence[tuple[str, int]] = ()  # (column, key) of the cells whose arithmetic is written out
+    worked: Sequence[Ref] = ()  # the cells whose arithmetic is written out
     omitted: str = ""  # what a shortened table leaves out, and how to get it
     topic: str = ""  # which --table selects it
     upright: bool = False  # one row, shown as a list of names and values
@@ -120,14 +124,30 @@ Block = Paragraph | Table | Figure | Chart
 
 
 @dataclass(frozen=True)
+class Step:
+    """One thing to explain: its tables, the first of which carries its sentence, and its figures."""
+
+    blocks: Sequence[Block]
+
+
+def step(*blocks: Block | None) -> Step:
+    """None stands for a figure that is not drawn."""
+    return Step([block for block in blocks if block is not None])
+
+
+@dataclass(frozen=True)
 class Section:
-    """A sheet of the workbook, or a step of the page."""
+    """A sheet of the workbook, such as a round."""
 
     key: str
     title: str
-    blocks: Sequence[Block]
+    steps: Sequence[Step]
     headline: Expr | None = None
     round: int | None = None
+
+    @property
+    def blocks(self) -> list[Block]:
+        return [block for step in self.steps for block in step.blocks]
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,6 +164,16 @@ class Document:
     def blocks(self) -> Iterator[Block]:
         for section in self.sections:
             yield from section.blocks
+
+
+def facts(key: str, title: str, columns: Sequence[Column], present: bool = True, **details: Any) -> Table:
+    """A list of single values. One that is not `present` is blank for now, in a live workbook."""
+    return Table(key, title, columns, (1,) if present else (), (1,), upright=True, **details)
+
+
+def heading_only(heading: str, kind: Kind) -> Column:
+    """For a column that a renderer adds, and that no formula reads."""
+    return Column(Ref("", ""), heading, kind=kind)
 
 
 def column_groups(columns: Sequence[Column]) -> list[tuple[str, int]]:

@@ -1,0 +1,12 @@
+"""The registry of methods. Each is one package here: its loop, its choices, its options and its lesson."""
+
+from typing import TYPE_CHECKING
+
+from tracer.methods.adaboost import AdaBoost
+from tracer.methods.gradient import GradientBoosting
+from tracer.trace.method import Method
+
+if TYPE_CHECKING:
+    from tracer.sheets.lesson import Lesson
+
+METHODS: dict[str, Method["Lesson"]] = {method.name: method for method in (AdaBoost(), GradientBoosting())}

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from tracer.document.arithmetic import worked_lines
 from tracer.document.display import Display
-from tracer.document.model import Column, Kind, Paragraph, Section, Table, column_groups
+from tracer.document.model import Column, Kind, Paragraph, Section, Table, column_groups, heading_only
 
 _LONGEST_ON_ONE_LINE = 10
-_UPRIGHT = (Column("", "Quantity", kind=Kind.TEXT), Column("", "Value"))
+_UPRIGHT = (heading_only("Quantity", Kind.TEXT), heading_only("Value", Kind.NUMBER))
 
 
 @dataclass(frozen=True)

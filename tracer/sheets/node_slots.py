@@ -6,7 +6,7 @@ from tracer.trees.grow import TreeShape
 
 
 @dataclass(frozen=True)
-class Nodes:
+class NodeSlots:
     """A level at a time, node k has children 2k and 2k + 1. Best first, the s-th split makes nodes 2s and 2s + 1."""
 
     shape: TreeShape

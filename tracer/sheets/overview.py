@@ -1,198 +1,177 @@
 """The overview: what the run is, a line a round, and why it ended."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from tracer.document.expr import ALWAYS, HERE, OWN_GUARD, Const, Expr, Ref, cases, guard, join, lift, total, when
 from tracer.document.figures import Chart
-from tracer.document.functions import MAX, MIN
-from tracer.document.model import Block, Column, Kind, Paragraph, Section, Table
+from tracer.document.handles import Columns
+from tracer.document.model import Column, Kind, Paragraph, Section, Table, facts, step
 from tracer.errors import counted
-from tracer.methods.adaboost.loop import AdaRun
-from tracer.methods.adaboost.round_tables import alpha_text
-from tracer.methods.gradient.loop import GbmRun
-from tracer.sheets.context import BASE, CHECK, RATE, Context, fact, facts
-from tracer.sheets.final_table import WEIGHTS
-from tracer.sheets.metric_table import metric_heading, shown_metrics
-from tracer.sheets.round_cells import CONTINUE, KEPT, LEAF, table_key
-from tracer.sheets.rule_text import ranges, rules, visible
-from tracer.trace.run import SAME_LOSS
-from tracer.trace.story import METRIC_NAMES, Story, main_metric, stop_explanations
-from tracer.trace.tidy import round_numbers
+from tracer.sheets.context import Context
+from tracer.sheets.handles import CONTINUE, KEPT, LEAF, SETTINGS, SUMMARY, NodeColumns, learner_of, metrics_of
+from tracer.sheets.model_figures import curves_figure
+from tracer.sheets.row_set import SET_NAMES
+from tracer.sheets.rule_text import rules, visible
+from tracer.sheets.tree_cells import tree_key
+from tracer.trace.story import Story
 
-SUMMARY = "summary"
+_STATUS = Columns("status", 1)
 _ROUNDING = "Numbers are rounded only for showing, so a line worked by hand may differ in its last digit."
 
 
-def method_line(context: Context) -> Expr:
+@dataclass(frozen=True)
+class Introduction:
+    """What a method adds to the overview."""
+
+    idea: str
+    columns: Sequence[Column] = ()  # of the summary, before the metrics
+    charts: Sequence[Chart] = ()
+
+
+def from_rounds(context: Context, cell: Callable[[int], Expr]) -> dict[int, Expr]:
+    """The formulas of a summary column."""
+    return {number: cell(number) for number in context.plan.rounds}
+
+
+def chart_column(context: Context, column: Ref) -> str:
+    """The summary column that a chart reads in place of this one."""
+    return f"chart.{column.column}" if context.live else column.column
+
+
+def overview_section(context: Context, story: Story, introduction: Introduction) -> Section:
     run = context.run
-    if isinstance(run, GbmRun):
-        loss = run.settings.loss
-        return join(
-            f"Gradient boosting, {loss.name} loss: residual r = {loss.residual_text}; leaf value = {loss.leaf_text}; ",
-            "new F = F + ", RATE, " · leaf value.",
-            f" {context.target_name} = {context.class_names[1]} counts as 1." if context.labels else "",
-        )  # fmt: skip
-    convention = run.settings.convention
-    first, later = (run.settings.criterion(run.data, number).score_name for number in (1, 2))
-    criteria = first if first == later else f"{first} in round 1, then {later}"
-    line = join(f"AdaBoost, {convention.name} convention: ", alpha_text(run), f"; splits by {criteria}.")
-    if len(context.labels) == 2:
-        line = join(line, f" {context.target_name} = {context.class_names[1]} counts as +1.")
-    return join(line, when(BASE.eq(10), f" {convention.remark}", "")) if convention.remark else line
-
-
-def overview_section(context: Context, story: Story, weight_columns: dict[str, str]) -> Section:
-    run, data = context.run, context.data
-    learners = "stumps" if context.shape.is_stump else "trees"
-    idea = f"Gradient boosting adds up small {learners}, each fitted to what the ones before it left unexplained."
-    if isinstance(run, AdaRun):
-        idea = (
-            f"AdaBoost lets simple {learners} vote, each fitted with more weight on the rows that the last one missed."
-        )
-    about = f"{idea} Here it predicts {context.target_name} in {visible(data.source)}. {_ROUNDING}"
-    blocks: list[Block] = [Paragraph(lift(about), "What this is"), _summary(context), _status(context)]
-    blocks += _charts(context, weight_columns)
-    detailed = [number for number in round_numbers(run) if number in context.plan.rounds]
-    if left_out := len(round_numbers(run)) - len(detailed):
+    about = f"{introduction.idea} Here it predicts {context.target_name} in {visible(run.data.source)}. {_ROUNDING}"
+    curves = curves_figure(context) if context.drawn and run.metrics_by_round else None
+    charts = [*introduction.charts, _curves_chart(context)] if context.live or run.metrics_by_round else []
+    steps = [
+        step(Paragraph(lift(about), "What this is")),
+        step(_summary(context, introduction.columns), curves, _status(context), *charts),
+    ]
+    detailed = [number for number in run.round_numbers if number in context.plan.rounds]
+    if left_out := len(run.round_numbers) - len(detailed):
         text = (
-            f"The steps of round{'s' * (len(detailed) > 1)} {ranges(detailed)} are shown, and those of "
+            f"The steps of round{'s' * (len(detailed) > 1)} {_ranges(detailed)} are shown, and those of "
             f"{counted(left_out, 'other round')} are left out. --max-rounds shows more, and --round N shows any one."
         )
-        blocks.append(Paragraph(lift(text), "What is left out"))
+        steps.append(step(Paragraph(lift(text), "What is left out")))
     if story.notes:
-        blocks.append(Paragraph(lift(" ".join(map(visible, story.notes))), "Notes"))
+        steps.append(step(Paragraph(lift(" ".join(map(visible, story.notes))), "Notes")))
 
-    count, reason = fact("status", "count"), fact("status", "reason")
-    why = cases([(reason.eq(name), text) for name, text in stop_explanations(run).items()], "")
+    count, reason = _STATUS["count"], _STATUS["reason"]
+    why = cases([(reason.eq(name), text) for name, text in context.why_stopped.items()], "")
     headline = join(count, when(count.eq(1), " round", " rounds"), " kept. ", why, " (Stop reason: ", reason, ".)")
-    return Section("overview", "Overview", blocks, when(context.inputs_ok, headline, CHECK))
+    return Section("overview", "Overview", steps, when(context.inputs_ok, headline, SETTINGS.check))
 
 
-def _summary(context: Context) -> Table:
-    run, metrics = context.run, context.run.metrics_by_round
-    records = {record.number: record for record in run.kept}
-    slots = context.plan.rounds if context.live else list(metrics)
+def _ranges(numbers: Sequence[int]) -> str:
+    """1, 2, 3, 7 reads "1–3, 7"."""
+    starts = [n for n in numbers if n - 1 not in numbers]
+    ends = [n for n in numbers if n + 1 not in numbers]
+    return ", ".join(str(a) if a == b else f"{a}–{b}" for a, b in zip(starts, ends, strict=True))
 
-    def from_rounds(formula: Callable[[int], Expr], first: int = 0) -> dict[int, Expr]:
-        return {number: formula(number) for number in context.plan.rounds if number >= first}
 
-    def copies(table: str, column: str, first: int = 0) -> dict[int, Expr]:
-        return from_rounds(lambda number: fact(table_key(number, table), column), first)
-
-    def root(number: int) -> str:
-        if number not in records:
-            return ""
-        tree = records[number].tree
-        return rules(run.data, tree, 0, context.shape.observed)[0] if len(tree) > 1 else LEAF
-
-    ran = from_rounds(lambda number: guard(fact(table_key(number, "learner"), "outcome").eq(KEPT), number))
-    heading = "Split" if context.shape.is_stump else "Root split"
+def _summary(context: Context, own_columns: Sequence[Column]) -> Table:
+    run, numbers = context.run, list(context.run.metrics_by_round)
+    ran = from_rounds(context, lambda number: guard(learner_of(number).outcome.eq(KEPT), number))
     columns = [
-        Column("round", "Round", list(metrics), ran, Kind.COUNT, guard=OWN_GUARD),
-        Column("split", heading, list(map(root, metrics)), copies("tree", "split", run.rounds[0].number), Kind.TEXT),
+        Column(SUMMARY.round, "Round", numbers, ran, Kind.COUNT, guard=OWN_GUARD),
+        *(_root_column(context, for_class) for for_class in run.tree_classes),
+        *own_columns,
+        *_metric_columns(context),
     ]
-    if isinstance(run, AdaRun):
-        columns += [
-            Column("error", "Error", [record.error for record in run.kept], copies("learner", "error"), symbol="error"),
-            Column("alpha", "α", [record.alpha for record in run.kept], copies("learner", "alpha"), Kind.LOGARITHM),
-        ]
-    for name in shown_metrics(context):
-        group, heading = (
-            metric_heading(name) if len(shown_metrics(context)) > 1 else ("", " ".join(metric_heading(name)))
-        )
-        columns.append(
-            Column(
-                name,
-                heading,
-                [own[name] for own in metrics.values()],
-                copies("fit", name),
-                group=group,
-                symbol=f"{group} {heading}".strip(),
-            )
-        )
-    sentence = "The model after each round." + " Round 0 is the initial model." * isinstance(run, GbmRun)
+    sentence = "The model after each round."
+    if run.scores_its_start:
+        sentence += " Round 0 is the initial model."
     if run.data.held_out:
         columns.append(_best_mark(context))
-        sentence += f" The best round is the first with the best held-out {METRIC_NAMES[main_metric(run)]}."
+        sentence += f" The best round is the first with the best held-out {run.main_metric.name}."
     if context.live:
         columns += _chart_columns(context)
     return Table(
-        SUMMARY,
+        SUMMARY.table,
         "The rounds",
         columns,
-        list(metrics),
-        slots,
-        guard=Ref(SUMMARY, "round").ne(""),
+        numbers,
+        context.plan.rounds if context.live else numbers,
+        guard=SUMMARY.round.ne(""),
         sentence=lift(sentence),
         topic="summary",
     )
 
 
-def _best_mark(context: Context) -> Column:
+def _root_column(context: Context, for_class: int | None) -> Column:
     run = context.run
-    metric = Ref(SUMMARY, f"holdout_{main_metric(run)}")
+    trees = {record.number: record.members[for_class or 0].tree for record in run.kept}
+    roots = {
+        number: rules(run.data, tree, 0, context.shape.observed)[0] if len(tree) > 1 else LEAF
+        for number, tree in trees.items()
+    }
+    values = [roots.get(number, "") for number in run.metrics_by_round]
+    formulas = {
+        number: NodeColumns(tree_key(number, for_class, "tree"), 1).split
+        for number in context.plan.rounds
+        if number in run.settings.numbers
+    }
+    heading = "Split" if context.shape.is_stump else "Root split"
+    if for_class is None:
+        return Column(SUMMARY["split"], heading, values, formulas, Kind.TEXT)
+    name = context.class_names[for_class]
+    return Column(SUMMARY[f"split{for_class}"], name, values, formulas, Kind.TEXT, f"{heading} of the tree for")
 
-    def is_best(cells: Expr) -> Expr:
-        if isinstance(run, AdaRun):
-            return cells >= MAX(metric.span()) - SAME_LOSS
-        return cells <= MIN(metric.span()) * (1 + SAME_LOSS)
 
-    formula = when(is_best(metric), guard(total(None, is_best(metric.span(None, HERE))).eq(1), "best"), "")
-    best = run.best_round
-    return Column("mark", "", ["best" if number == best else "" for number in run.metrics_by_round], formula, Kind.MARK)
+def _metric_columns(context: Context) -> list[Column]:
+    columns = []
+    for rows, metric in context.shown_metrics:
+        name, symbol = f"{rows}_{metric.key}", f"{SET_NAMES[rows]} {metric.name}"
+        group, heading = (SET_NAMES[rows], metric.name) if len(context.shown_metrics) > 1 else ("", symbol)
+        values = [measured[name] for measured in context.run.metrics_by_round.values()]
+        formulas = {number: metrics_of(number)[name] for number in context.plan.rounds}
+        columns.append(Column(SUMMARY[name], heading, values, formulas, group=group, symbol=symbol))
+    return columns
 
 
-def _curve_names(context: Context) -> list[str]:
-    return [f"{rows.name}_{main_metric(context.run)}" for rows in context.sets]
+def _best_mark(context: Context) -> Column:
+    run, metric = context.run, context.run.main_metric
+    held_out = SUMMARY[f"holdout_{metric.key}"]
+    is_first = total(None, metric.is_best_formula(held_out.span(None, HERE), held_out.span())).eq(1)
+    formula = when(metric.is_best_formula(held_out, held_out.span()), guard(is_first, "best"), "")
+    values = ["best" if number == run.best_round else "" for number in run.metrics_by_round]
+    return Column(SUMMARY.mark, "", values, formula, Kind.MARK)
+
+
+def _curves(context: Context) -> dict[str, Ref]:
+    return {SET_NAMES[rows.name]: SUMMARY[f"{rows.name}_{context.run.main_metric.key}"] for rows in context.sets}
 
 
 def _chart_columns(context: Context) -> list[Column]:
     """A chart would draw a blank as 0. After a stop the model stays as it is, so its curves stay level."""
-    numbers = context.plan.rounds
-    columns = [
-        Column("chart.round", "Round", None, {n: Const(n) for n in numbers}, Kind.COUNT, working=True, guard=ALWAYS)
-    ]
-    for name in _curve_names(context):
-        own, above = Ref(SUMMARY, name), Ref(SUMMARY, f"chart.{name}", shift=-1)
-        formulas = dict.fromkeys(numbers, guard(own.ne(""), own, above)) | {numbers[0]: own}
-        columns.append(Column(f"chart.{name}", metric_heading(name)[0], None, formulas, working=True, guard=ALWAYS))
+    numbers, handle = context.plan.rounds, SUMMARY[chart_column(context, SUMMARY.round)]
+    columns = [Column(handle, "Round", None, from_rounds(context, Const), Kind.COUNT, working=True, guard=ALWAYS)]
+    for heading, own in _curves(context).items():
+        handle = SUMMARY[chart_column(context, own)]
+        formulas = dict.fromkeys(numbers, guard(own.ne(""), own, handle.above)) | {numbers[0]: own}
+        columns.append(Column(handle, heading, None, formulas, working=True, guard=ALWAYS))
     return columns
 
 
-def _charts(context: Context, weight_columns: dict[str, str]) -> list[Chart]:
-    prefix, metric = "chart." * context.live, METRIC_NAMES[main_metric(context.run)]
-    series = {prefix + name: metric_heading(name)[0] for name in _curve_names(context)}
-    charts = [Chart(f"{metric[0].upper()}{metric[1:]} by round", SUMMARY, f"{prefix}round", series, "line", metric)]
-    if isinstance(context.run, AdaRun):
-        charts[:0] = [
-            Chart("Each row's weight", WEIGHTS, "row", weight_columns, "column", "weight"),
-            Chart("Each learner's error", SUMMARY, f"{prefix}round", {"error": "Error"}, "column", "weighted error"),
-        ]
-    return charts if context.live or context.run.metrics_by_round else []
+def _curves_chart(context: Context) -> Chart:
+    name, rounds = context.run.main_metric.name, chart_column(context, SUMMARY.round)
+    series = {chart_column(context, column): heading for heading, column in _curves(context).items()}
+    return Chart(f"{name[0].upper()}{name[1:]} by round", SUMMARY.table, rounds, series, "line", name)
 
 
 def _status(context: Context) -> Table:
     run, endings = context.run, []
-    for number in context.plan.rounds if context.live else ():
-        outcome, following = fact(table_key(number, "learner"), "outcome"), fact(table_key(number, "fit"), "next")
-        endings.append(guard(outcome.eq(KEPT), guard(following.ne(CONTINUE), following), outcome))
-    keys = range(1, len(endings) + 1)
-    count = len([record for record in run.kept if record.number])
+    for place, number in enumerate(context.plan.rounds if context.live else (), start=1):
+        outcome, following = learner_of(number).outcome, metrics_of(number).next
+        ending = guard(outcome.eq(KEPT), guard(following.ne(CONTINUE), following), outcome)
+        endings.append(Column(_STATUS[f"end{place}"], f"Ending {place}", None, ending, Kind.TEXT, working=True))
+    rounds = SUMMARY.round.span()
+    count, counting = sum(record.number > 0 for record in run.kept), total(None, rounds > 0, rounds.ne(""))
+    reason = join(*(column.handle for column in endings))
     columns = [
-        Column(
-            "count",
-            "Rounds kept",
-            [count],
-            total(None, Ref(SUMMARY, "round").span() > 0, Ref(SUMMARY, "round").span().ne("")),
-            Kind.COUNT,
-        ),
-        Column(
-            "reason", "Stop reason", [run.stop_reason], join(*(fact("status", f"end{key}") for key in keys)), Kind.TEXT
-        ),
-        *(
-            Column(f"end{key}", f"Ending {key}", None, ending, Kind.TEXT)
-            for key, ending in zip(keys, endings, strict=True)
-        ),
+        Column(_STATUS["count"], "Rounds kept", [count], counting, Kind.COUNT, working=True),
+        Column(_STATUS["reason"], "Stop reason", [run.stop_reason], reason, Kind.TEXT, working=True),
     ]
-    return facts("status", "How the run ends", [replace(column, working=True) for column in columns])
+    return facts(_STATUS.table, "How the run ends", columns + endings)

@@ -4,12 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tracer.methods.adaboost.loop import AdaRun
-from tracer.methods.gradient.loop import GbmRun
-from tracer.sheets.node_slots import Nodes
+from tracer.sheets.node_slots import NodeSlots
 from tracer.sheets.rule_text import TOO_CLOSE
-from tracer.trace.story import AnyRun
-from tracer.trace.tidy import check_round, round_numbers
+from tracer.trace.run import AnyRun
+from tracer.trace.tidy import check_round
 
 MOST_FORMULAS = 100_000
 _LIVE_LIMITS = {"rows": 1_000, "features": 100, "classes": 20, "rounds": 200}
@@ -49,17 +47,26 @@ class Plan:
     nodes: int | None = None
 
 
-def make_plan(run: AnyRun, view: View, workbook: bool) -> Plan:
-    check_round(run, view.round)
-    numbers = tuple(round_numbers(run))
-    why_not_live = _why_not_live(run, view)
-    if workbook and not why_not_live:
-        return Plan(tuple(range(numbers[0], run.settings.rounds + 1)), live=True)
+def printed_plan(run: AnyRun, view: View) -> Plan:
+    return _plan_of_values(run, view, workbook=False)
 
+
+def workbook_plan(run: AnyRun, view: View, formulas: int) -> Plan:
+    """`formulas` is about how many a live workbook would need."""
+    if why_not_live := _why_not_live(run, view, formulas):
+        return replace(_plan_of_values(run, view, workbook=True), why_not_live=why_not_live)
+    return Plan(tuple(range(run.round_numbers[0], run.settings.rounds + 1)), live=True)
+
+
+def _plan_of_values(run: AnyRun, view: View, workbook: bool) -> Plan:
+    check_round(run, view.round)
+    numbers = tuple(run.round_numbers)
     budget = _MOST_CELLS_IN_WORKBOOK if workbook else _MOST_CELLS_ELSEWHERE
     if view.max_rounds or _cells(run, numbers) > budget:
         numbers = _some_rounds(run, numbers, view.max_rounds or _ROUNDS) if view.round is None else (view.round,)
-    plan = Plan(numbers, False, why_not_live, view.max_rows, view.max_rows, view.max_candidates, view.max_nodes)
+    plan = Plan(
+        numbers, rows=view.max_rows, data_rows=view.max_rows, candidates=view.max_candidates, nodes=view.max_nodes
+    )
     if _cells(run, numbers) <= budget:
         return plan
     rows = plan.rows or _ROWS
@@ -77,7 +84,8 @@ def make_plan(run: AnyRun, view: View, workbook: bool) -> Plan:
 def _some_rounds(run: AnyRun, numbers: tuple[int, ...], most: int) -> tuple[int, ...]:
     """The first few, the best and the last."""
     best = () if run.best_round is None else (run.best_round,)
-    return tuple(sorted(list(dict.fromkeys((numbers[0], numbers[-1], *best, *numbers)))[:most]))
+    by_claim = list(dict.fromkeys((numbers[0], numbers[-1], *best, *numbers)))
+    return tuple(sorted(by_claim[:most]))
 
 
 def _all_rows(run: AnyRun) -> int:
@@ -86,28 +94,27 @@ def _all_rows(run: AnyRun) -> int:
 
 def _cells(run: AnyRun, numbers: tuple[int, ...]) -> int:
     wanted = set(numbers)
-    candidates = sum(int(record.tree.candidate_count.sum()) for record in run.rounds if record.number in wanted)
+    trees = [member.tree for record in run.rounds if record.number in wanted for member in record.members]
+    candidates = sum(int(tree.candidate_count.sum()) for tree in trees)
     classes = max(len(run.data.classes), 2)
-    return candidates * (8 + 2 * classes) + _all_rows(run) * ((16 + classes) * len(numbers) + len(run.data.features))
+    a_row = (16 * len(run.tree_classes) + classes) * len(numbers) + len(run.data.features)
+    return candidates * (8 + 2 * classes) + _all_rows(run) * a_row
+
+
+def threshold_count(run: AnyRun) -> int:
+    return sum(len(feature.categories) or len(run.data.train) for feature in run.data.features)
 
 
 def estimated_formulas(run: AnyRun) -> int:
-    data, nodes, rows = run.data, Nodes(run.settings.shape), len(run.data.train)
-    classes = max(len(data.classes), 2)
-    share_drawn = 1.0
-    if isinstance(run, GbmRun) and run.settings.sampling.max_features:
-        share_drawn = run.settings.sampling.max_features / len(data.features)
-    slots = sum(len(feature.categories) or rows for feature in data.features)
-    a_node = share_drawn * (slots * (11 + 2 * classes) + rows * len(data.features))
-    a_round = nodes.searchable_count * a_node + _all_rows(run) * (14 + 2 * classes + nodes.stages)
-    if isinstance(run, AdaRun):
-        a_round -= slots * 3  # the root's thresholds are worked out once
-    elif run.settings.loss.median_leaves:
-        a_round += rows * (2 * nodes.searchable_count + 1) * (1 if data.train.weight is None else 2)
-    return int(a_round * (len(run.settings.numbers) if isinstance(run, GbmRun) else run.settings.rounds))
+    data, nodes = run.data, NodeSlots(run.settings.shape)
+    features, classes = len(data.features), max(len(data.classes) // len(run.tree_classes), 2)
+    share_drawn = (run.settings.sampling.max_features or features) / features
+    a_node = share_drawn * (threshold_count(run) * (11 + 2 * classes) + len(data.train) * features)
+    a_tree = nodes.searchable_count * a_node + _all_rows(run) * (14 + 2 * classes + nodes.stages)
+    return int(a_tree * len(run.tree_classes) * len(run.settings.numbers))
 
 
-def _why_not_live(run: AnyRun, view: View) -> str:
+def _why_not_live(run: AnyRun, view: View, formulas: int) -> str:
     if view.values_only:
         return "--values-only asks for that"
     for name in ("round", "table", "max_rows", "max_candidates", "max_nodes", "max_rounds"):
@@ -118,13 +125,12 @@ def _why_not_live(run: AnyRun, view: View) -> str:
     for name, size in (sizes | {"rounds": run.settings.rounds}).items():
         if size > _LIVE_LIMITS[name]:
             return f"a live workbook takes at most {_LIVE_LIMITS[name]:,} {name}, and this run asks for {size:,}"
-    if (formulas := estimated_formulas(run)) > MOST_FORMULAS:
+    if formulas > MOST_FORMULAS:
         return (
             f"it would need about {round(formulas, -3):,} formulas, and the ceiling is {MOST_FORMULAS:,} "
             "(fewer rows, features, rounds or levels would bring it under)"
         )
-    for index, feature in enumerate(data.features):
-        values = run.grower.distinct_values(index)
+    for feature, values in zip(data.features, map(np.unique, data.train.x), strict=True):
         if (np.diff(values) < TOO_CLOSE * np.abs(values[1:])).any():
             return f"values of {feature.name} differ only in digits that a spreadsheet does not compare"
     return ""

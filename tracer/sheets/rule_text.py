@@ -1,7 +1,6 @@
 """Users' names and labels, and split rules, as a document shows them."""
 
 import math
-from collections.abc import Sequence
 
 from tracer.data.dataset import Dataset, Feature, Label
 from tracer.document.expr import Expr, Value
@@ -55,10 +54,3 @@ def rules(data: Dataset, tree: Tree, node: int, observed: bool) -> tuple[str, st
     value = plain(rule_value(feature, tree.threshold[node], tree.gap[node], observed))
     left, right = rule_openings(feature)
     return left + value, right + value
-
-
-def ranges(numbers: Sequence[int]) -> str:
-    """1, 2, 3, 7 reads "1–3, 7"."""
-    starts = [n for n in numbers if n - 1 not in numbers]
-    ends = [n for n in numbers if n + 1 not in numbers]
-    return ", ".join(str(a) if a == b else f"{a}–{b}" for a, b in zip(starts, ends, strict=True))

@@ -1,66 +1,67 @@
-"""Every round's tree in one list, for a document that does not show every round."""
+"""Every round's splits in one list, for a document that does not show every round."""
 
+from collections.abc import Callable
 from itertools import islice
 
 import numpy as np
 
 from tracer.document.expr import lift
-from tracer.document.model import Column, Kind, Section, Table
-from tracer.document.numbers import precision_for
+from tracer.document.handles import Columns
+from tracer.document.model import Column, Kind, Section, Table, step
 from tracer.errors import counted
-from tracer.methods.adaboost.loop import AdaRound
-from tracer.methods.gradient.loop import GbmRound
 from tracer.sheets.context import Context
 from tracer.sheets.rule_text import rules
+from tracer.trace.rounds import Member
 
-SPLITS = "splits"
+SPLITS = Columns("splits")
 _MOST_SPLITS = 1_000
 
 
-def trees_section(context: Context) -> Section:
-    run = context.run
+def split_list(context: Context, leaf_text: Callable[[Member, int], str]) -> Section:
+    members = [(record.number, member) for record in context.run.kept for member in record.members]
     every_split = (
-        (record, node) for record in run.kept for node in np.flatnonzero(~record.tree.is_leaf)[: context.plan.nodes]
+        (number, member, node)
+        for number, member in members
+        for node in np.flatnonzero(~member.tree.is_leaf)[: context.plan.nodes]
     )
-    shown = list(islice(every_split, _MOST_SPLITS))
-    count = sum(len(record.tree) // 2 for record in run.kept)
 
-    def side(offset: int) -> list[str]:
-        return [_destination(context, record, record.tree.left[node] + offset) for record, node in shown]
+    def destination(member: Member, child: int) -> str:
+        return leaf_text(member, child) if member.tree.is_leaf[child] else f"node {member.tree.number[child]}"
+
+    lines = [
+        {
+            "round": number,
+            "class": "" if member.for_class is None else context.labels[member.for_class],
+            "node": member.tree.number[node],
+            "rule": rules(context.data, member.tree, node, context.shape.observed)[0],
+            "yes": destination(member, member.tree.left[node]),
+            "no": destination(member, member.tree.left[node] + 1),
+        }
+        for number, member, node in islice(every_split, _MOST_SPLITS)
+    ]
+
+    def column(key: str, heading: str, kind: Kind) -> Column:
+        return Column(SPLITS[key], heading, [line[key] for line in lines], kind=kind)
 
     columns = [
-        Column("round", "Round", [record.number for record, _ in shown], kind=Kind.COUNT),
-        Column("node", "Node", [record.tree.number[node] for record, node in shown], kind=Kind.COUNT),
-        Column(
-            "rule",
-            "Split",
-            [rules(run.data, r.tree, node, context.shape.observed)[0] for r, node in shown],
-            kind=Kind.TEXT,
-        ),
-        Column("yes", "If yes", side(0), kind=Kind.TEXT),
-        Column("no", "If no", side(1), kind=Kind.TEXT),
+        column("round", "Round", Kind.COUNT),
+        column("node", "Node", Kind.COUNT),
+        column("rule", "Split", Kind.TEXT),
+        column("yes", "If yes", Kind.TEXT),
+        column("no", "If no", Kind.TEXT),
     ]
-    omitted = f"These are {len(shown):,} of the {count:,} splits. --table splits -o splits.csv writes them all."
+    if len(context.run.tree_classes) > 1:
+        columns.insert(1, column("class", "Tree for", Kind.LABEL))
+    count = sum(len(member.tree) // 2 for _, member in members)
+    omitted = f"These are {len(lines):,} of the {count:,} splits. --table splits -o splits.csv writes them all."
     table = Table(
-        SPLITS,
+        SPLITS.table,
         "The splits",
         columns,
-        range(1, len(shown) + 1),
+        range(1, len(lines) + 1),
         sentence=lift("Each line is one split, and where it sends a row."),
-        omitted=omitted if len(shown) < count else "",
+        omitted=omitted if len(lines) < count else "",
         topic="splits",
     )
-    return Section(
-        "trees", "Trees", [table], lift(f"{counted(len(run.kept), 'tree')}, with {counted(count, 'split')} in all.")
-    )
-
-
-def _destination(context: Context, record: AdaRound | GbmRound, node: int) -> str:
-    return leaf_text(context, record, node) if record.tree.is_leaf[node] else f"node {record.tree.number[node]}"
-
-
-def leaf_text(context: Context, record: AdaRound | GbmRound, node: int) -> str:
-    if isinstance(record, AdaRound):
-        return f"predict {context.class_names[record.votes[node]]}"
-    value = float(record.values[node])
-    return f"value {precision_for([value]).text(value)}" if value == value else "no value"
+    headline = f"{counted(len(members), 'tree')}, with {counted(count, 'split')} in all."
+    return Section("trees", "Trees", [step(table)], lift(headline))

@@ -1,9 +1,9 @@
-"""The running score of a set of rows, kept once for all rows that must share it."""
+"""Rows that must share a score, so that the metrics can count them as one."""
 
 import numpy as np
 
 from tracer.data.dataset import Floats, Ints, Rows
-from tracer.trace.metrics import Scorer
+from tracer.trace.metrics import Targets
 from tracer.trees.coded_features import distinct
 
 _ROWS_A_COHORT = 4  # with fewer, grouping would save too little
@@ -17,38 +17,34 @@ class Cohorts:
     When cohorts grow many, each row becomes its own.
     """
 
-    def __init__(self, rows: Rows, start: Floats) -> None:
-        """`start` is one row's score, with a last axis of length 1."""
-        self._rows, self.score = rows, start
-        self._of_row: Ints | None = np.zeros(len(rows), dtype=np.intp)
+    def __init__(self, rows: Rows) -> None:
+        self._rows = rows
+        self._dissolve()
         y = rows.y
         if y.min() >= 0 and y.max() * _ROWS_A_COHORT < len(y) and (np.rint(y) == y).all():
-            targets, self._of_row = distinct(y.astype(np.intp))
-            self._regroup(np.zeros_like(targets), targets)
-        else:
-            self._dissolve()
+            self._regroup(*distinct(y.astype(np.intp)))
 
-    def split(self, leaves: Ints, nodes: int) -> Ints:
-        """Parts the rows that a tree sends to different leaves, and gives each new cohort's leaf."""
-        count, rows = self.score.shape[-1], len(self._rows)
-        if self._of_row is not None and (count * _ROWS_A_COHORT > rows or count * nodes > _CELLS_A_ROW * rows):
-            self._dissolve()
+    def split(self, leaves: Ints, nodes: int) -> None:
+        """Parts the rows that a tree sends to different leaves."""
         if self._of_row is None:
-            return leaves
-        cells, self._of_row = distinct(self._of_row * nodes + leaves)
-        parents, own_leaves = np.divmod(cells, nodes)
-        if len(cells) > count:  # else no cohort was parted, and the scorer still fits
-            self._regroup(parents, self.scorer.y.take(parents))
-        return own_leaves
+            return
+        count, rows = len(self.targets.y), len(self._rows)
+        if count * _ROWS_A_COHORT > rows or count * nodes > _CELLS_A_ROW * rows:
+            self._dissolve()
+            return
+        cells, of_row = distinct(self._of_row * nodes + leaves)
+        if len(cells) > count:
+            self._regroup(cells, of_row)
 
-    def score_by_row(self) -> Floats:
-        return self.score if self._of_row is None else self.score.take(self._of_row, axis=-1)
+    def share_of(self, score: Floats) -> Floats:
+        """Each cohort's score, from each row's."""
+        return score if self._of_row is None else score.take(self._speakers, axis=-1)
 
-    def _regroup(self, parents: Ints, targets: Ints) -> None:
-        assert self._of_row is not None
-        self.score = self.score.take(parents, axis=-1)
-        self.scorer = Scorer(targets, np.bincount(self._of_row, self._rows.weight).astype(float))
+    def _regroup(self, cohorts: Ints, of_row: Ints) -> None:
+        self._of_row: Ints | None = of_row
+        self._speakers = np.empty(len(cohorts), dtype=np.intp)  # any one row of each
+        self._speakers[of_row] = np.arange(len(of_row))
+        self.targets = Targets(self._rows.y.take(self._speakers), np.bincount(of_row, self._rows.weight).astype(float))
 
     def _dissolve(self) -> None:
-        self.score, self._of_row = self.score_by_row(), None
-        self.scorer = Scorer(self._rows.y, self._rows.weight)
+        self._of_row, self.targets = None, Targets(self._rows.y, self._rows.weight)

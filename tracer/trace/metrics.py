@@ -1,5 +1,8 @@
-"""How well a model fits a set of rows. Row weights count in every metric."""
+"""How well a model fits a set of rows, in numpy and as formulas. Row weights count in every metric."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -7,57 +10,202 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracer.data.dataset import Floats, Ints
+from tracer.document.expr import Expr, Ref, Span, added, cases, guard, total, weighted
+from tracer.document.functions import ABS, EXP, LN, MAX, MIN, every
+from tracer.document.handles import Columns, Handle
+from tracer.document.model import Column
+from tracer.trace.scores import winners
 
+SAME_LOSS = 1e-12  # held-out losses within this share of each other are equal
 AUC_TOLERANCE = 1e-12  # scores this close rank as equal
 
 
-def sigmoid(score: Floats) -> Floats:
-    return 1 / (1 + np.exp(-np.maximum(score, -700)))  # type: ignore[no-any-return]
+@dataclass(frozen=True)
+class Targets:
+    """The rows that a model is scored on."""
 
-
-class Scorer:
-    def __init__(self, y: NDArray[Any], weight: Floats | None) -> None:
-        self.y, self._weight = y, weight
+    y: NDArray[Any]
+    weight: Floats | None
 
     def mean(self, values: Floats) -> float:
-        return float(values.mean() if self._weight is None else (values * self._weight).sum() / self._weight.sum())
-
-    def accuracy(self, predictions: Ints) -> float:
-        right = predictions == self.y
-        return np.count_nonzero(right) / len(right) if self._weight is None else self.mean(right)
+        return float(values.mean() if self.weight is None else (values * self.weight).sum() / self.weight.sum())
 
     @cached_property
-    def signs(self) -> Floats:
-        return 2.0 * self.y - 1  # type: ignore[no-any-return]
-
-    def log_loss(self, logits: Floats) -> float:
-        """`logits` is the log-odds of two classes, or (classes, rows)."""
-        if logits.ndim == 1:
-            margin = self.signs * logits
-            return self.mean(np.log1p(np.exp(-np.abs(margin))) - np.minimum(margin, 0))
-        return self.mean(np.log(np.exp(logits).sum(axis=0)) - logits[self.y, np.arange(len(self.y))])
-
-    @cached_property
-    def _negatives_and_positives(self) -> tuple[Ints, Ints] | None:
-        counted = np.ones(len(self.y), dtype=bool) if self._weight is None else self._weight > 0
+    def negatives_and_positives(self) -> tuple[Ints, Ints] | None:
+        """None unless the targets are just 0 and 1."""
+        counted = np.ones(len(self.y), dtype=bool) if self.weight is None else self.weight > 0
         negatives, positives = (np.flatnonzero((self.y == label) & counted) for label in (0, 1))
         both = len(negatives) and len(positives) and len(negatives) + len(positives) == counted.sum()
         return (negatives, positives) if both else None
 
-    def auc(self, score: Floats) -> dict[str, float]:
-        """The chance that a positive row outscores a negative one. Empty unless the targets are just 0 and 1."""
-        if self._negatives_and_positives is None:
-            return {}
-        negatives, positives = self._negatives_and_positives
-        if self._weight is None:
+
+class PredictionColumns(Columns):
+    """A table with a line a row, which holds the ensemble's answers."""
+
+    y = Handle()
+    score = Handle()
+    remains = Handle()  # y less the predicted number
+    predicts = Handle()  # the predicted class
+    mark = Handle()
+
+
+@dataclass(frozen=True)
+class ScoredCells:
+    """The cells that a metric's formulas are written in."""
+
+    round: int
+    row: PredictionColumns
+    scores: Sequence[Ref]  # one, or one a class
+    classes: Sequence[Expr]  # empty for a numeric target
+    weight: Span | None
+    mass: Expr
+    counted: Sequence[Expr]  # the conditions that leave out rows of no weight
+
+    def mean(self, term: Expr) -> Expr:
+        return total(weighted(self.weight, term)) / self.mass
+
+    def is_class(self, code: int, target: Expr) -> Expr:
+        return target.eq(self.classes[code] if self.classes else code)
+
+
+class Metric(ABC):
+    key: str  # in the tidy summary, after train_ or holdout_
+    name: str
+
+    @abstractmethod
+    def value(self, rows: Targets, score: Floats) -> float | None:
+        """None where it does not apply."""
+
+    def row_columns(self, cells: ScoredCells) -> list[Column]:
+        """Each row's part in it, where the formula needs that."""
+        return []
+
+    @abstractmethod
+    def formula(self, cells: ScoredCells) -> Expr: ...
+
+    def as_loss(self, value: Any) -> Any:
+        """A number or an expression, turned so that less is better."""
+        return value
+
+    def is_best_formula(self, values: Expr, among: Span) -> Expr:
+        return values <= MIN(among) * (1 + SAME_LOSS)
+
+
+@dataclass(frozen=True)
+class MeanLoss(Metric):
+    """The mean of some loss of each row."""
+
+    key: str
+    name: str
+    heading: str
+    of_rows: Callable[[NDArray[Any], Floats], Floats]  # from y and the score
+    of_row: Callable[[ScoredCells], Expr]
+
+    def value(self, rows: Targets, score: Floats) -> float:
+        return rows.mean(self.of_rows(rows.y, score))
+
+    def row_columns(self, cells: ScoredCells) -> list[Column]:
+        return [Column(cells.row[self.key], self.heading, None, self.of_row(cells), working=True)]
+
+    def formula(self, cells: ScoredCells) -> Expr:
+        return cells.mean(cells.row[self.key].span())
+
+
+@dataclass(frozen=True)
+class MeanSquaredError(Metric):
+    predicted: Callable[[Floats], Floats]  # from the score
+    key, name = "mse", "MSE"
+
+    def value(self, rows: Targets, score: Floats) -> float:
+        return rows.mean((rows.y - self.predicted(score)) ** 2)
+
+    def formula(self, cells: ScoredCells) -> Expr:
+        return cells.mean(cells.row.remains.span() ** 2)
+
+
+def mean_absolute_error(predicted: Callable[[Floats], Floats], heading: str) -> Metric:
+    return MeanLoss(
+        "mae", "MAE", heading, lambda y, score: np.abs(y - predicted(score)), lambda cells: ABS(cells.row.remains)
+    )
+
+
+def log_loss(sharpness: float, of_row: Callable[[ScoredCells], Expr]) -> Metric:
+    """The log-odds are `sharpness` times the score."""
+    return MeanLoss("log_loss", "log loss", "the row's log loss", lambda y, s: _log_losses(y, sharpness * s), of_row)
+
+
+def _log_losses(y: NDArray[Any], logits: Floats) -> Floats:
+    if logits.ndim == 1:
+        margin = (2.0 * y - 1) * logits
+        return np.log1p(np.exp(-np.abs(margin))) - np.minimum(margin, 0)  # type: ignore[no-any-return]
+    return np.log(np.exp(logits).sum(axis=0)) - logits[y, np.arange(len(y))]  # type: ignore[no-any-return]
+
+
+def two_class_log_loss(margin: Expr) -> Expr:
+    """ln(1 + exp(−margin)), in a form that cannot overflow."""
+    return LN(1 + EXP(-ABS(margin))) - MIN(margin, 0)
+
+
+def many_class_log_loss(logits: Sequence[Expr], cells: ScoredCells) -> Expr:
+    *others, (_, last) = zip((cells.row.y.eq(label) for label in cells.classes), logits, strict=True)
+    return LN(added(map(EXP, logits))) - cases(others, last)
+
+
+class Accuracy(Metric):
+    key = name = "accuracy"
+
+    def value(self, rows: Targets, score: Floats) -> float:
+        right = winners(score) == rows.y
+        return np.count_nonzero(right) / len(right) if rows.weight is None else rows.mean(right)
+
+    def formula(self, cells: ScoredCells) -> Expr:
+        return total(cells.weight, cells.row.predicts.span().eq(cells.row.y.span())) / cells.mass
+
+    def as_loss(self, value: Any) -> Any:
+        return 1 - value
+
+    def is_best_formula(self, values: Expr, among: Span) -> Expr:
+        return values >= MAX(among) - SAME_LOSS
+
+
+class Auc(Metric):
+    """The chance that a positive row outscores a negative one."""
+
+    key, name = "auc", "AUC"
+
+    def value(self, rows: Targets, score: Floats) -> float | None:
+        if score.ndim > 1 or rows.negatives_and_positives is None:
+            return None
+        negatives, positives = rows.negatives_and_positives
+        if rows.weight is None:
             ranked, positive_scores = np.sort(score.take(negatives)), np.sort(score.take(positives))
         else:
             negatives = negatives[np.argsort(score[negatives])]
             ranked, positive_scores = score[negatives], score[positives]
         below = np.searchsorted(ranked, positive_scores - AUC_TOLERANCE, side="left")
         not_above = np.searchsorted(ranked, positive_scores + AUC_TOLERANCE, side="right")
-        if self._weight is None:
-            return {"auc": float((below + not_above).mean() / (2 * len(ranked)))}
-        running = np.append(0, self._weight[negatives].cumsum())
+        if rows.weight is None:
+            return float((below + not_above).mean() / (2 * len(ranked)))
+        running = np.append(0, rows.weight[negatives].cumsum())
         beaten = (running[below] + running[not_above]) / (2 * running[-1])
-        return {"auc": float(np.average(beaten, weights=self._weight[positives]))}
+        return float(np.average(beaten, weights=rows.weight[positives]))
+
+    def row_columns(self, cells: ScoredCells) -> list[Column]:
+        score, y = cells.row.score, cells.row.y
+        negative = cells.is_class(0, y.span())
+        below = total(cells.weight, negative, score.span() < score - AUC_TOLERANCE)
+        not_above = total(cells.weight, negative, score.span() <= score + AUC_TOLERANCE)
+        beaten = guard(cells.is_class(1, y), (below + not_above) / 2, 0)
+        return [Column(cells.row[self.key], "negative rows outscored", None, beaten, working=True)]
+
+    def formula(self, cells: ScoredCells) -> Expr:
+        y = cells.row.y.span()
+        negatives, positives = (total(cells.weight, cells.is_class(code, y)) for code in (0, 1))
+        applies = [negatives > 0, positives > 0]
+        if not cells.classes:
+            applies.append(total(None, y.ne(0), y.ne(1), *cells.counted).eq(0))
+        beaten = total(weighted(cells.weight, cells.row[self.key].span()))
+        return guard(every(*applies), beaten / (positives * negatives))
+
+
+ACCURACY, AUC = Accuracy(), Auc()

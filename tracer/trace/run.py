@@ -1,89 +1,176 @@
-"""What the two algorithms' runs have in common."""
+"""A run drives a method's loop, keeps its rounds, and replays them on request."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Generic, Literal, TypeVar
+from itertools import islice
+from typing import Any, Generic, Self, TypeVar, cast
 
-from tracer.data.dataset import Dataset, Ints, Rows
-from tracer.trees.grow import Grower, TreeShape
-from tracer.trees.sampling import Draws
-from tracer.trees.search import Goal
-from tracer.trees.tree import Tree
+import numpy as np
+from numpy.typing import NDArray
 
-StopReason = Literal["rounds", "perfect", "chance", "no_split", "underflow", "early_stopping"]
-Progress = Callable[[int], None]  # told each round's number as it ends
+from tracer.data.dataset import Dataset, Floats
+from tracer.trace.cohorts import Cohorts
+from tracer.trace.metrics import SAME_LOSS, Metric
+from tracer.trace.rounds import Round, StopReason, WorkedRound
+from tracer.trace.scores import winners
+from tracer.trace.settings import Settings
+from tracer.trees.learner import GivenTrees, Learner
+
+Progress = Callable[[int, int], None]  # told the rounds done and the rounds asked for
 Metrics = Mapping[str, float]  # by summary column, such as "train_mse"
-
-SAME_LOSS = 1e-12  # held-out losses within this share of each other are equal
-
-
-@dataclass(frozen=True, kw_only=True)
-class Settings:
-    rounds: int
-    learning_rate: float
-    shape: TreeShape
-    patience: int | None = None
-    tol: float = 0.0
-
-    def out_of_patience(self, losses: Sequence[float]) -> bool:
-        """Whether the last held-out loss beats none of the previous `patience` by more than `tol`.
-
-        As in scikit-learn, the losses start at round 1.
-        """
-        if self.patience is None or len(losses) <= self.patience:
-            return False
-        return losses[-1] + self.tol >= max(losses[-1 - self.patience : -1]) * (1 - SAME_LOSS)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Round:
-    """A round keeps its tree and a few numbers. Row values and candidates are derived again on request."""
-
-    number: int
-    tree: Tree
-    metrics: Metrics
-    kept: bool = True  # false for a last round whose learner was thrown away
-
-
+Chunk = dict[str, NDArray[Any]]  # some lines of a tidy table, by column
 RoundT = TypeVar("RoundT", bound=Round, covariant=True)
+WorkedT = TypeVar("WorkedT", bound=WorkedRound, covariant=True)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Step(Generic[RoundT]):
-    """A round with its row values."""
+class Run(ABC, Generic[RoundT, WorkedT]):
+    title: str
+    scores_its_start = False  # whether the start is a model in its own right, as round 0
 
-    round: RoundT
-    goal: Goal
-    draws: Draws | None
-    leaves: Ints
+    def __init__(self, data: Dataset, settings: Settings, learner: Learner, notes: Sequence[str] = ()) -> None:
+        self.data, self.settings, self.learner, self.notes = data, settings, learner, notes
+        self.rounds: Sequence[RoundT] = ()
+        self.metrics_by_round: dict[int, Metrics] = {}
+        self.stop_reason: StopReason = "rounds"
 
+    @property
+    @abstractmethod
+    def start(self) -> Floats:
+        """One row's score before any learner, with a last axis of length 1."""
 
-@dataclass(frozen=True, kw_only=True)
-class Run(Generic[RoundT]):
-    data: Dataset
-    grower: Grower
-    rounds: Sequence[RoundT]
-    stop_reason: StopReason
+    @abstractmethod
+    def loop(self, learner: Learner) -> Iterator[WorkedT]:
+        """The method itself. It serves both to fit and to replay."""
+
+    @abstractmethod
+    def metrics(self, number: int = 0) -> Sequence[Metric]:
+        """Those of the model after this round, in the order that tables show them."""
+
+    @property
+    @abstractmethod
+    def main_metric(self) -> Metric:
+        """What early stopping and the best round go by."""
+
+    @abstractmethod
+    def probabilities(self, score: Floats) -> Floats:
+        """(classes, rows)"""
+
+    @abstractmethod
+    def row_chunks(self, only: int | None) -> Iterator[Chunk]:
+        """The tidy table `rows`, for one round or all."""
+
+    def summary_columns(self) -> Chunk:
+        """What the tidy summary has of each round besides its metrics."""
+        return {}
+
+    def predictions(self, score: Floats) -> NDArray[Any]:
+        """Each row's class, as its position among the classes, or its number."""
+        return winners(score) if self.data.classes else score
+
+    @property
+    def tree_classes(self) -> Sequence[int | None]:
+        """For each tree of a round, the class that it scores, or None where one tree scores them all."""
+        return [None]
+
+    def fit(self, progress: Progress) -> Self:
+        scoreboard, losses = _Scoreboard(self), []
+        self.rounds = rounds = list[RoundT]()
+        if self.scores_its_start:
+            self.metrics_by_round[0] = scoreboard.measure(0)
+        for worked in self.loop(self.learner):
+            rounds.append(cast(RoundT, worked.round))
+            number = worked.round.number
+            if worked.round.kept:
+                scoreboard.add(worked)
+                self.metrics_by_round[number] = scoreboard.measure(number)
+                progress(number, self.settings.rounds)
+                if number and self.data.held_out:
+                    losses.append(self.held_out_loss(number))
+            if worked.stop or self.settings.out_of_patience(losses):
+                self.stop_reason = worked.stop or "early_stopping"
+                break
+        return self
+
+    def replay(self, only: int | None = None) -> Iterator[WorkedT]:
+        """Every round, or one, with its row values."""
+        trees = (member.tree for record in self.rounds for member in record.members)
+        count = sum(only is None or record.number <= only for record in self.rounds)
+        for worked in islice(self.loop(GivenTrees(trees, self.learner)), count):
+            if only in (None, worked.round.number):
+                yield worked
 
     @cached_property
-    def kept(self) -> list[RoundT]:
+    def kept(self) -> Sequence[RoundT]:
         return [record for record in self.rounds if record.kept]
 
+    @property
+    def round_numbers(self) -> list[int]:
+        """Including a scored start, and a last round whose learner was not kept."""
+        return sorted({*self.metrics_by_round, *(record.number for record in self.rounds)})
+
+    @property
+    def metric_columns(self) -> list[tuple[str, Metric]]:
+        """Each set of rows with each metric that applies to it. A run that kept no learner has only its main one."""
+        sets, measured = self.data.row_sets, next(iter(self.metrics_by_round.values()), None)
+        if measured is None:
+            return [(rows, self.main_metric) for rows in sets]
+        return [(rows, metric) for rows in sets for metric in self.metrics() if f"{rows}_{metric.key}" in measured]
+
+    def held_out_loss(self, number: int) -> float:
+        return float(self.main_metric.as_loss(self.metrics_by_round[number][f"holdout_{self.main_metric.key}"]))
+
     @cached_property
-    def metrics_by_round(self) -> dict[int, Metrics]:
-        return {record.number: record.metrics for record in self.kept}
+    def best_round(self) -> int | None:
+        """The first with the least held-out loss."""
+        losses = {number: self.held_out_loss(number) for number in self.metrics_by_round if self.data.held_out}
+        least = min(losses.values(), default=0)
+        return next((number for number, loss in losses.items() if loss <= least * (1 + SAME_LOSS)), None)
+
+    def start_score(self, rows: int) -> Floats:
+        return np.repeat(self.start, rows, axis=-1)
+
+    def score(self, x: Floats, through: int | None = None) -> Floats:
+        """The raw score of any rows after some round, by default the last."""
+        score = self.start_score(x.shape[1])
+        for record in self.kept:
+            if through is None or record.number <= through:
+                for member in record.members:
+                    member.add_to(score, member.tree.leaves(x))
+        return score
+
+    def misfit(self, y: NDArray[Any], score: Floats) -> Floats:
+        """Larger for a row that is fitted worse."""
+        if not self.data.classes:
+            return np.abs(y - self.predictions(score))  # type: ignore[no-any-return]
+        return (1 - 2 * y) * score if score.ndim == 1 else -score[y, np.arange(len(y))]  # type: ignore[no-any-return]
 
 
-def best_round(losses: Mapping[int, float]) -> int | None:
-    """The first round with the least held-out loss."""
-    least = min(losses.values(), default=0)
-    return next((number for number, loss in losses.items() if loss <= least * (1 + SAME_LOSS)), None)
+AnyRun = Run[Round, WorkedRound]
 
 
-def prefixed(prefix: str, metrics: Metrics) -> dict[str, float]:
-    return {f"{prefix}_{name}": value for name, value in metrics.items()}
+class _Scoreboard:
+    """The ensemble's metrics on the training and held-out rows, as it grows."""
 
+    def __init__(self, run: AnyRun) -> None:
+        self._run = run
+        self._cohorts = {name: Cohorts(rows) for name, rows in run.data.row_sets.items()}
+        self._scores = {name: run.start_score(len(rows)) for name, rows in run.data.row_sets.items()}
 
-def row_sets(data: Dataset) -> dict[str, Rows]:
-    return {"train": data.train} | ({"holdout": data.held_out} if data.held_out else {})
+    def add(self, worked: WorkedRound) -> None:
+        self._scores["train"] = worked.score
+        for member, fit in zip(worked.round.members, worked.fits, strict=True):
+            self._cohorts["train"].split(fit.leaves, len(member.tree))
+            if held_out := self._run.data.held_out:
+                leaves = member.tree.leaves(held_out.x)
+                member.add_to(self._scores["holdout"], leaves)
+                self._cohorts["holdout"].split(leaves, len(member.tree))
+
+    def measure(self, number: int) -> Metrics:
+        found = {}
+        for name, cohorts in self._cohorts.items():
+            score = cohorts.share_of(self._scores[name])
+            for metric in self._run.metrics(number):
+                if (value := metric.value(cohorts.targets, score)) is not None:
+                    found[f"{name}_{metric.key}"] = value
+        return found

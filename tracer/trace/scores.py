@@ -1,21 +1,17 @@
-"""AdaBoost's running vote. Of two classes it is Σ α·ŷ, one number a row; of more, one total a class and row."""
+"""A model's raw scores become classes and probabilities.
+
+A score is (rows,), where above 0 means the second of two classes, or else (classes, rows).
+"""
 
 import numpy as np
 
 from tracer.data.dataset import Floats, Ints
-from tracer.trace.metrics import sigmoid
 
-LEVEL = 1e-12  # votes this close are level, and the first class takes them
-
-
-def no_votes(classes: int, rows: int) -> Floats:
-    return np.zeros(rows if classes == 2 else (classes, rows))
+LEVEL = 1e-12  # scores this close are level, and the first class takes them
 
 
-def add_vote(score: Floats, alpha: float, predictions: Ints) -> Floats:
-    if score.ndim == 1:
-        return score + np.array([-alpha, alpha]).take(predictions)  # type: ignore[no-any-return]
-    return score + alpha * (predictions == np.arange(len(score))[:, None])  # type: ignore[no-any-return]
+def sigmoid(score: Floats) -> Floats:
+    return 1 / (1 + np.exp(-np.maximum(score, -700)))  # type: ignore[no-any-return]
 
 
 def winners(score: Floats) -> Ints:

@@ -12,7 +12,8 @@ from tracer.data.dataset import Floats, Ints
 from tracer.document.expr import Expr, added, guard, total, when
 from tracer.document.functions import ABS, LOG, MAX, leader
 from tracer.trees.criterion import SIDES, Criterion, NodeTotals, Side, Sums, Terms, Working, group_of
-from tracer.trees.level import Level
+from tracer.trees.level import Level, sums_by
+from tracer.trees.tree import Tree
 
 TOLERANCE = 1e-12  # as a share of the node's weight
 _TINY = 1e-300
@@ -42,6 +43,10 @@ class ClassCriterion(Criterion):
     classes: int
     # Whether a stump's two leaves are decided together, and not each by its own majority.
     votes_in_pairs = False
+
+    @property
+    def is_wide(self) -> bool:
+        return self.classes > 2
 
     def totals(self, target: NDArray[Any], weight: Floats | None, level: Level) -> NodeTotals:
         assert weight is not None
@@ -239,6 +244,22 @@ class Entropy(_Impurity):
 
     def method(self, terms: Terms) -> str:
         return self._method(terms, "−p log₂ p − q log₂ q", "−Σ p log₂ p")
+
+
+def class_weights(tree: Tree, leaves: Ints, y: Ints, weights: Floats, classes: int) -> Floats:
+    """(classes, nodes), filled in at the leaves."""
+    return sums_by(y * len(tree) + leaves, weights, classes * len(tree)).reshape(classes, len(tree))
+
+
+def leaf_votes(criterion: ClassCriterion, tree: Tree, leaves: Ints, y: Ints, weights: Floats) -> Ints:
+    """By node, the class that it predicts."""
+    if not criterion.votes_in_pairs or len(tree) == 1:
+        return majority(class_weights(tree, leaves, y, weights, criterion.classes))
+    sides = Level(np.where(weights > 0, leaves - 1, 2), 2)
+    channels = criterion.totals(y, weights, Level(np.zeros_like(leaves), 1)).channels
+    sums = Sums(sides.sizes.astype(float), [sides.sums(channel) for channel in channels])
+    left, right = criterion.votes(sums.take(np.array([0])), sums.take(np.array([1])))
+    return np.concatenate([[0], left, right])
 
 
 CRITERIA: dict[str, type[ClassCriterion]] = {"error": MajorityError, "gini": Gini, "entropy": Entropy}

@@ -73,6 +73,11 @@ class Criterion(ABC):
 
     score_name: str
 
+    @property
+    def is_wide(self) -> bool:
+        """Whether its columns leave little room for others."""
+        return False
+
     @abstractmethod
     def totals(self, target: NDArray[Any], weight: Floats | None, level: Level) -> NodeTotals: ...
 

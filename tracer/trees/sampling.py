@@ -1,5 +1,6 @@
 """Seeded row and column draws. Each depends only on the seed, the round and the node, so it can be had again."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,10 +9,12 @@ from numpy.typing import NDArray
 
 from tracer.data.dataset import Bools, Dataset, Ints
 
+_MOST_NODES = 2**42
+
 
 @dataclass(frozen=True)
 class Draws:
-    """One round's draws."""
+    """One tree's draws."""
 
     rows: Bools | None
     feature_count: int
@@ -37,9 +40,10 @@ class Sampling:
     def is_on(self) -> bool:
         return self.subsample < 1 or self.max_features is not None
 
-    def draws(self, data: Dataset, round_number: int) -> Draws | None:
+    def draws(self, data: Dataset, round_number: int, trees: int) -> Sequence[Draws | None]:
+        """For each tree of a round. They share its rows, but each draws its own features."""
         if not self.is_on:
-            return None
+            return [None] * trees
         # RandomState's stream is frozen, so a seed gives the same rows under every numpy.
         random = np.random.RandomState([self.seed, round_number])
         key = int(random.randint(2**62, dtype=np.int64))
@@ -50,7 +54,8 @@ class Sampling:
             size = max(1, int(round(self.subsample * len(counted), 9)))
             rows = np.zeros(len(data.train), dtype=bool)
             rows[counted[random.permutation(len(counted))[:size]]] = True
-        return Draws(rows, len(data.features), self.max_features or len(data.features), key)
+        features = len(data.features)
+        return [Draws(rows, features, self.max_features or features, key + tree * _MOST_NODES) for tree in range(trees)]
 
 
 def _mix(bits: NDArray[Any]) -> NDArray[np.uint64]:

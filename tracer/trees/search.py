@@ -64,7 +64,6 @@ class Search:
         self.feature = np.where(np.isfinite(best), winner, -1)
         self.threshold = np.full(level.count, np.inf)
         self.gap = np.zeros(level.count)
-        self._winning_cut = np.full(level.count, -1)
         for feature in set(self.feature.tolist()) - {-1}:
             self._choose_threshold(feature)
 
@@ -76,40 +75,39 @@ class Search:
             winners = within[np.searchsorted(within, cuts.per_node.cumsum()[nodes]) - 1]
         else:
             winners = within[np.searchsorted(within, _starts(cuts.per_node)[nodes])]
-        self._winning_cut[nodes] = winners
         low, high = cuts.neighbours(winners)
         self.threshold[nodes], self.gap[nodes] = self._thresholds(cuts, low, high), high - low
 
     def _thresholds(self, cuts: Cuts, low: Floats, high: Floats) -> Floats:
         return thresholds(low, high, self._rule.observed or cuts.feature.categorical)
 
-    def candidates(self, nodes: int | None = None, pick: Picker | None = None) -> Iterator[Candidates]:
-        """A feature at a time, in threshold order; `slot` is the node's place in the level.
+    def candidates(self, features: Ints, cut_at: Floats, nodes: int, pick: Picker | None) -> Iterator[Candidates]:
+        """For the first `nodes` nodes, a feature at a time, in threshold order; `slot` is a node's place in the level.
 
-        Optionally only for the first `nodes` nodes, and only some cuts of each feature and node; the winner stays.
+        `features` and `cut_at` give each node's own split, which is marked `own` and is kept whatever `pick` says.
         """
         channels = paired([*self.totals.channels, *self._criterion.extra_channels(self.totals)])
         for feature, (cuts, cost) in self._scored.items():
             counts = cuts.per_node[:nodes]
-            winners = np.where(self.feature == feature, self._winning_cut, -1)
+            own_cuts = _positions(cuts, np.where(features == feature, cut_at, -np.inf))
             if pick is None:
                 which = np.arange(counts.sum())
             else:
-                runs = zip(_starts(counts), counts, winners, strict=False)
+                runs = zip(_starts(counts), counts, own_cuts, strict=False)
                 which = np.concatenate([_picked(pick, cost, *run) for run in runs])
             ends = cuts.per_node.cumsum()
             slot = np.searchsorted(ends, which, side="right")
             left, right = _sides(cuts, channels, separately=True)
             low, high = cuts.neighbours(which)
-            best = which == winners[slot]
+            own = which == own_cuts[slot]
             yield {
                 "slot": slot,
                 "feature": np.full(len(which), feature),
                 "threshold": self._thresholds(cuts, low, high),
                 "low": low,
                 "high": high,
-                "best": best,
-                "tied": (cost[which] <= self._limit[slot]) & ~best,
+                "own": own,
+                "tied": (cost[which] <= self._limit[slot]) & ~own,
                 **self._criterion.working(left.take(which), right.take(which), self.totals, slot),
             }
 
@@ -123,9 +121,17 @@ def _starts(counts: Ints) -> Ints:
     return counts.cumsum() - counts  # type: ignore[no-any-return]
 
 
-def _picked(pick: Picker, cost: Floats, start: int, count: int, winner: int) -> Ints:
+def _positions(cuts: Cuts, cut_at: Floats) -> Ints:
+    """For each node, the cut that parts its rows as this threshold does, or -1."""
+    low, _ = cuts.neighbours(np.arange(cuts.per_node.sum()))
+    node = np.repeat(np.arange(len(cut_at)), cuts.per_node)
+    passed = np.bincount(node[low <= cut_at[node]], minlength=len(cut_at))
+    return np.where(passed > 0, _starts(cuts.per_node) + passed - 1, -1)
+
+
+def _picked(pick: Picker, cost: Floats, start: int, count: int, own: int) -> Ints:
     picked = start + pick(cost[start : start + count])
-    return np.union1d(picked, [winner]) if winner >= 0 else np.sort(picked)
+    return np.union1d(picked, [own]) if own >= 0 else np.sort(picked)
 
 
 def least(most: int, cost: Floats) -> Ints:

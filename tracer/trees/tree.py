@@ -1,6 +1,6 @@
 """A grown tree, and how rows travel down it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
@@ -29,10 +29,14 @@ class Tree:
     def is_leaf(self) -> Bools:
         return self.left == np.arange(len(self))  # type: ignore[no-any-return]
 
+    @property
+    def stages(self) -> int:
+        return int(self.stage[-1])
+
     def leaves(self, x: Floats) -> Ints:
         """The leaf that each column of x, which is (features, rows), ends in."""
         at = np.zeros(x.shape[1], dtype=np.intp)
-        for stage in range(1, int(self.stage[-1]) + 1):
+        for stage in range(1, self.stages + 1):
             at = self.descend(x, at, stage)
         return at
 
@@ -60,7 +64,34 @@ class Tree:
     def gather(self, per_leaf: Floats | Ints) -> Floats:
         """Each node's total of an array that is filled in at the leaves."""
         totals = per_leaf.astype(float)
-        for stage in range(int(self.stage[-1]), 0, -1):
+        for stage in range(self.stages, 0, -1):
             children = np.flatnonzero(self.stage == stage)
             np.add.at(totals, self.parent[children], totals[children])
         return totals
+
+
+def lone_root() -> Tree:
+    return _new_nodes(0, numbers=np.array([1]), parents=np.array([-1]), stage=0)
+
+
+def _new_nodes(first: int, numbers: Ints, parents: Ints, stage: int) -> Tree:
+    count = len(numbers)
+    return Tree(
+        number=numbers,
+        parent=parents,
+        stage=np.full(count, stage),
+        left=np.arange(first, first + count),
+        feature=np.full(count, -1),
+        threshold=np.full(count, np.inf),
+        gap=np.zeros(count),
+        categorical=np.zeros(count, dtype=bool),
+        candidate_count=np.zeros(count, dtype=np.intp),
+    )
+
+
+def with_children(tree: Tree, splits: Ints, first_numbers: Ints) -> Tree:
+    numbers = (first_numbers[:, None] + np.arange(2)).ravel()
+    children = _new_nodes(len(tree), numbers, np.repeat(splits, 2), tree.stages + 1)
+    grown = Tree(*(np.append(getattr(tree, field.name), getattr(children, field.name)) for field in fields(Tree)))
+    grown.left[splits] = children.left[::2]
+    return grown

@@ -1,19 +1,19 @@
 """The choices on which presentations of AdaBoost differ."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from tracer.data.dataset import Bools, Floats
-from tracer.document.expr import HALF, Expr, when
+from tracer.document.expr import HALF, Expr, join, lift, when
 from tracer.document.functions import EXP, LOG, SCALE
 from tracer.methods.adaboost.book_criteria import CountedGini, ShareError
 from tracer.trees.class_criteria import CRITERIA, ClassCriterion, OppositeError
+from tracer.trees.grow import TreeShape
 
-LOG_BASES = {"e": math.e, "10": 10.0, "2": 2.0}
-_LOGARITHMS = {"e": math.log, "10": math.log10, "2": math.log2}
+LOG_BASES = {"e": math.log, "10": math.log10, "2": math.log2}
 
 
 @dataclass(frozen=True)
@@ -38,9 +38,16 @@ class Convention:
             return CountedGini(2)
         return CRITERIA[name](classes)
 
+    def shaped(self, shape: TreeShape) -> TreeShape:
+        """The book's stumps also try the cut at the largest value, which leaves the right side empty."""
+        return replace(
+            shape, empty_right=self.book_tables and shape.is_stump and shape.observed and shape.min_leaf == 1
+        )
+
     def alpha(self, error: float, classes: int, rate: float) -> float:
-        log = _LOGARITHMS[self.log_base]
-        return rate * (log((1 - error) / error) + log(classes - 1) if self.samme else 0.5 * log((1 - error) / error))
+        log = LOG_BASES[self.log_base]
+        log_odds = log((1 - error) / error)
+        return rate * (log_odds + log(classes - 1) if self.samme else 0.5 * log_odds)
 
     def alpha_formula(self, error: Expr, classes: int, rate: Expr, base: Expr) -> Expr:
         log_odds = LOG((1 - error) / error, base)
@@ -48,19 +55,42 @@ class Convention:
             return SCALE(rate, HALF * log_odds)
         return SCALE(rate, log_odds + LOG(classes - 1, base) if classes > 2 else log_odds)
 
+    def alpha_text(self, classes: int, rate: Expr, log: Expr) -> Expr:
+        """It follows the cells that hold the rate and the logarithm's name."""
+        times_rate = when(rate.eq(1), "", join(rate, " · "))
+        if not self.samme:
+            return join("α = ", times_rate, "½ · ", log, "((1 − error) / error)")
+        if classes == 2:
+            return join("α = ", times_rate, log, "((1 − error) / error)")
+        terms = join(log, "((1 − error) / error) + ", log, f"({classes} − 1)")
+        return join("α = ", when(rate.eq(1), terms, join(rate, " · [", terms, "]")))
+
     def perfect_alpha(self, earlier_alphas: float) -> float:
         """With no error the formula is infinite. A finite weight that outvotes the rest predicts the same."""
         return 1.0 if self.samme else 1.0 + earlier_alphas
 
+    def perfect_alpha_formula(self, earlier_alphas: Expr | None) -> Expr:
+        return lift(1) if self.samme or earlier_alphas is None else 1 + earlier_alphas
+
+    @property
+    def perfect_alpha_text(self) -> str:
+        return "α = 1, as in scikit-learn" if self.samme else "α = 1 plus the earlier αs, to outvote them"
+
     def update(self, weights: Floats, missed: Bools, alpha: float) -> Floats:
         if_right = 1.0 if self.samme else math.exp(-alpha)
-        return weights * np.array([if_right, math.exp(alpha)]).take(missed.view(np.int8))  # type: ignore[no-any-return]
+        return weights * np.where(missed, math.exp(alpha), if_right)
 
     def update_formula(self, weight: Expr, missed: Expr, alpha: Expr, signs: tuple[Expr, Expr] | None) -> Expr:
         """`signs` are ŷ and y as ±1, where the table shows them."""
         if self.samme:
             return when(missed, weight * EXP(alpha), weight)
         return weight * EXP(-alpha * signs[0] * signs[1] if signs else when(missed, alpha, -alpha))
+
+    @property
+    def update_text(self) -> str:
+        if self.samme:
+            return "w · exp(α) for a missed row, and w for the rest"
+        return "w · exp(−α · ŷ · y), with the prediction ŷ and the label y as ±1"
 
     def sharpness(self, alpha_sum: float, classes: int) -> float:
         """Class probabilities are the softmax of this times each class's total vote."""

@@ -1,306 +1,319 @@
-"""One round of AdaBoost, step by step."""
+"""One round of AdaBoost, step by step: the stump, its weight, the rows' new weights and the running vote."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from tracer.document.expr import Expr, Pick, Ref, added, cases, guard, join, lift, total, when
+from tracer.document.expr import Expr, Pick, added, cases, guard, join, lift, total, when
 from tracer.document.functions import AND, SUM
-from tracer.document.model import Column, Kind, Section, Table
+from tracer.document.model import Column, Kind, Section, Table, Values, facts, step
 from tracer.document.notation import subscript
-from tracer.methods.adaboost.loop import LEAST_ERROR, AdaRun, AdaStep, class_weights
-from tracer.methods.adaboost.vote_tables import VoteTables
-from tracer.sheets.context import BASE, LOG_NAME, RATE, Context, fact, facts
-from tracer.sheets.node_table import NodeFigures, TreeTables, is_leaf, per_node, route_table
-from tracer.sheets.round_cells import KEPT, RoundCells, table_key
-from tracer.trace.run import StopReason
-from tracer.trace.story import stop_explanations
-from tracer.trees.class_criteria import TOLERANCE, majority_formula, reading_order
-
-# The textbook's columns after X and Y, in its order and under its headings.
-_BOOK_FIRST_ROUND = {
-    "sign": "Changed Y",
-    "weight": "Weights",
-    "prediction": "Prediction",
-    "accurate": "Accurate?",
-    "yhat": "Yhat",
-    "error": "error",
-    "updated": "Updated weights",
-    "normalized": "Normalized weight",
-}
-_BOOK_LATER_ROUNDS = {
-    "weight": "Weight",
-    "prediction": "final prediction",
-    "error": "error",
-    "updated": "Updated weight",
-    "normalized": "Normalized weight",
-}
-
-
-def alpha_text(run: AdaRun) -> Expr:
-    """The formula for α, which follows the settings' cells."""
-    rate, classes = when(RATE.eq(1), "", join(RATE, " · ")), len(run.data.classes)
-    if not run.settings.convention.samme:
-        return join("α = ", rate, "½ · ", LOG_NAME, "((1 − error) / error)")
-    if classes == 2:
-        return join("α = ", rate, LOG_NAME, "((1 − error) / error)")
-    terms = join(LOG_NAME, "((1 − error) / error) + ", LOG_NAME, f"({classes} − 1)")
-    return join("α = ", when(RATE.eq(1), terms, join(RATE, " · [", terms, "]")))
+from tracer.methods.adaboost.figures import vote_scale, weighted_points
+from tracer.methods.adaboost.handles import (
+    LOGARITHM,
+    AdaNodeColumns,
+    NormalizerColumns,
+    as_sign,
+    learner_cells,
+    vote_cells,
+    weight_cells,
+)
+from tracer.methods.adaboost.loop import LEAST_ERROR, LEAST_WEIGHT
+from tracer.methods.adaboost.rounds import WorkedAdaRound
+from tracer.methods.adaboost.run import AdaRun
+from tracer.methods.adaboost.vote_columns import MANY_CLASS_VOTE, leaf_text, running_vote_columns
+from tracer.sheets.candidate_table import CandidateTable
+from tracer.sheets.context import Context
+from tracer.sheets.handles import KEPT, SETTINGS, CandidateColumns, table_key
+from tracer.sheets.metric_table import Scored, Stops, metric_table
+from tracer.sheets.model_figures import model_figure
+from tracer.sheets.node_table import NodeWorking
+from tracer.sheets.round_cells import RoundCells
+from tracer.sheets.routes import goes_left
+from tracer.sheets.row_set import RowSet
+from tracer.sheets.tree_cells import TreeCells
+from tracer.sheets.tree_steps import tree_steps
+from tracer.trees.class_criteria import TOLERANCE, class_weights, majority_formula, reading_order
 
 
 class AdaRoundTables:
-    def __init__(self, context: Context, run: AdaRun, number: int, step: AdaStep | None) -> None:
-        self._context, self._run, self._step = context, run, step
-        self._kept = step if step and step.round.kept else None
-        self._convention, self._criterion = run.settings.convention, run.settings.criterion(run.data, number)
-        self._binary = len(context.labels) == 2
-        heaviness = np.maximum(step.weights, step.normalized) if step else None
-        rows = context.train.limited(context.plan.rows, heaviness, "heaviest of the rest")
-        self.cells = RoundCells(context, number, number == 1, step, self._criterion, None, rows)
-        self._alpha, self._error = (fact(self.cells.key("learner"), name) for name in ("alpha", "error"))
-        self._votes = VoteTables(self.cells, run, self._kept)
+    """`worked` is None for a round that did not run, whose cells a live workbook keeps blank."""
+
+    def __init__(self, context: Context, run: AdaRun, number: int, worked: WorkedAdaRound | None) -> None:
+        self.context, self.run, self.number, self.worked = context, run, number, worked
+        self.kept = worked if worked and worked.round.kept else None
+        self.convention, self.criterion = run.settings.convention, run.settings.criterion(run.data, number)
+        heaviness = np.maximum(worked.weights, worked.normalized) if worked else None
+        self.rows = context.train.limited(context.plan.rows, heaviness, "heaviest of the rest")
+        self.round = RoundCells(context, number, self.rows)
+        self.cells = TreeCells(self.round, self.criterion, worked.fits[0] if worked else None)
+        self.node, self.row = AdaNodeColumns(self.cells.node.table), weight_cells(number)
+        self.learner, self.normalizer = learner_cells(number), NormalizerColumns(self.round.key("normalizer"), 1)
 
     def section(self) -> Section:
-        cells, context = self.cells, self._context
-        trees = TreeTables(cells, self._node_figures())
-        sets = [cells.rows, *(rows.limited(context.plan.rows) for rows in context.sets[1:])]
-        blocks = [
-            *trees.candidates("Step 1. "),
-            *trees.tree("Step 2. "),
-            *(route_table(cells, rows) for rows in sets),
-            self._learner(),
-            self._weights(),
-            self._normalizer(),
-            *map(self._votes.table, sets),
-            self._votes.fit(sets),
+        scored = [Scored(self.number, rows, vote_cells(self.number, rows.name).table) for rows in self.round.sets]
+        fit = model_figure(self.context, self.number, vote_scale(self.context)) if self.kept else None
+        steps = [
+            *tree_steps(self.cells, 1, self.candidate_table, self._node_working(), self._leaf_text),
+            step(self._learner_table(), weighted_points(self.cells, self.worked)),
+            step(self._weight_table(), self._normalizer_table()),
+            step(*map(self._vote_table, scored)),
+            step(metric_table(self.context, "The fit so far", scored, self.round.is_kept, self._stops()), fit),
         ]
-        kept = join(cells.node("rule", 1), ": error ", self._error, ", α = ", self._alpha)
-        headline = cases(
-            [(cells.outcome.eq(""), "This round does not run."), (cells.is_kept, kept)], "No learner is kept."
-        )
-        return Section(f"round-{cells.number}", f"Round {cells.number}", blocks, headline, cells.number)
+        kept = join(self.node.rule.at(1), ": error ", self.learner.error, ", α = ", self.learner.alpha)
+        endings = [(self.round.outcome.eq(""), lift("This round does not run.")), (self.round.is_kept, kept)]
+        headline = cases(endings, "No learner is kept.")
+        return Section(f"round-{self.number}", f"Round {self.number}", steps, headline, self.number)
 
-    def _node_figures(self) -> NodeFigures:
-        cells, context, step = self.cells, self._context, self._step
-        y, weight, classes = cells.row("y").span(), cells.row("weight").span(), len(context.labels)
-        weights = [cells.node(f"weight_{code}") for code in range(classes)]
-        values: dict[str, list[object]] = {}
-        if step:
-            tree, votes = step.round.tree, step.round.votes
-            found = class_weights(tree, step.leaves, context.data.train.y, step.weights, classes)
-            values = {f"weight_{code}": cells.by_node(tree.gather(found[code])) for code in range(classes)}
-            values["vote"] = cells.by_node(context.label_values(votes), leaves_only=True)
-            values["error"] = cells.by_node(
-                (found * (np.arange(classes)[:, None] != votes)).sum(axis=0), leaves_only=True
-            )
-            if context.book_tables:
-                values["share"] = cells.by_node(self._run.leaf_shares(tree, step.leaves))
+    # Steps 1 and 2: the learner.
 
-        def vote(node: int) -> Expr:
-            if node == 1 or not self._criterion.votes_in_pairs:
-                return majority_formula(weights, context.classes)
-            side = cells.candidate(1, "left_prediction" if node == 2 else "right_prediction")
-            return Pick(side.span(), cells.node("winner", 1))
+    def candidate_table(self, node: int, kind: type[CandidateTable] = CandidateTable) -> CandidateTable:
+        first_root = CandidateColumns(table_key(1, "node1"))
+        return kind(self.cells, node, self.row.y.span(), self.row.weight.span(), first_root)
 
-        def share(node: int) -> Expr:
-            rows = cells.node("rows")
-            return guard(rows > 0, total(None, *cells.in_node(node), y.eq(context.classes[1])) / rows, 0)
+    def _leaf_text(self, node: int) -> str:
+        assert self.worked is not None
+        return leaf_text(self.context, self.worked.round.voter, node)
 
-        columns = []
-        for code in reading_order(classes):
-            formulas = {n: total(weight, *cells.in_node(n), y.eq(context.classes[code])) for n in cells.node_slots}
-            name, key = context.class_names[code], f"weight_{code}"
-            columns.append(
-                Column(key, name, values.get(key), formulas, group="Weight of class", symbol=f"weight of {name}")
-            )
-        if context.book_tables:
-            heading = f"Share of class {context.class_names[1]}"
-            columns.append(Column("share", heading, values.get("share"), per_node(cells, share), symbol="share"))
-        errors = per_node(cells, lambda node: total(weight, *cells.in_node(node), y.ne(cells.node("vote"))))
-        unsplit = self._criterion.unsplit_formula(weights, cells.node("mass"))
-        columns += [
-            Column(
-                "vote",
-                "Predicts",
-                values.get("vote"),
-                per_node(cells, vote),
-                Kind.LABEL,
-                symbol="the leaf's class",
-                guard=is_leaf(cells),
-            ),
-            Column("error", "Error", values.get("error"), errors, symbol="the leaf's error", guard=is_leaf(cells)),
-            Column("mass", "Weight", None, added(weights), working=True),
-            Column("unsplit", "Score if left whole", None, unsplit, working=True),
-        ]
-        votes_by = "the class that its candidate gave it" if self._criterion.votes_in_pairs else "its heaviest class"
-        return NodeFigures(
-            target=y,
-            weight=weight,
-            columns=columns,
+    def _node_working(self) -> NodeWorking:
+        node = self.node
+        weights = [node.weight_of(code) for code in range(len(self.context.labels))]
+        votes_by = "the class that its candidate gave it" if self.criterion.votes_in_pairs else "its heaviest class"
+        unsplit = self.criterion.unsplit_formula(weights, node.mass)
+        return NodeWorking(
+            columns=[
+                *self.node_columns(),
+                Column(node.mass, "Weight", None, added(weights), working=True),
+                Column(node.unsplit, "Score if left whole", None, unsplit, working=True),
+            ],
             is_mixed=added(guard(of_class > 0, 1, 0) for of_class in weights) > 1,
-            tolerance=self._criterion.tolerance_formula(cells.node("mass"), cells.node("rows")),
+            tolerance=self.criterion.tolerance_formula(node.mass, node.rows),
             method=lift(f"A leaf predicts {votes_by};  its error = Σ w over the rows it gets wrong"),
-            worked=(),
         )
 
-    def _learner(self) -> Table:
-        cells, run, step, error = self.cells, self._run, self._step, self._error
-        classes, number = len(run.data.classes), cells.number
-        rejections: list[tuple[Expr, StopReason]] = [
-            (cells.node("count", 1).eq(0), "no_split"),
-            (error >= 1 - lift(1) / classes - TOLERANCE, "chance"),
-            (AND(error > 0, error < LEAST_ERROR), "underflow"),
+    def node_columns(self) -> list[Column]:
+        """Each class's weight, and a leaf's vote and error."""
+        cells, context, node, worked = self.cells, self.context, self.node, self.worked
+        y, weight, classes = self.row.y.span(), self.row.weight.span(), len(context.labels)
+        by_class: list[Values | None] = [None] * classes
+        votes = errors = None
+        if worked:
+            voter = worked.round.voter
+            found = class_weights(voter.tree, worked.fits[0].leaves, context.data.train.y, worked.weights, classes)
+            outvoted = np.arange(classes)[:, None] != voter.votes
+            by_class = [cells.by_node(voter.tree.gather(of_class)) for of_class in found]
+            votes = cells.by_node(context.label_values(voter.votes), leaves_only=True)
+            errors = cells.by_node((found * outvoted).sum(axis=0), leaves_only=True)
+
+        def weight_column(code: int) -> Column:
+            name = context.class_names[code]
+            formulas = cells.per_node(lambda n: total(weight, *cells.in_node(n), y.eq(context.classes[code])))
+            return Column(
+                node.weight_of(code),
+                name,
+                by_class[code],
+                formulas,
+                group="Weight of class",
+                symbol=f"weight of {name}",
+            )
+
+        def vote(number: int) -> Expr:
+            if number == 1 or not self.criterion.votes_in_pairs:
+                return majority_formula([node.weight_of(code) for code in range(classes)], context.classes)
+            side = cells.candidates_of(1)["left_prediction" if number == 2 else "right_prediction"]
+            return Pick(side.span(), node.winner.at(1))
+
+        wrong = cells.per_node(lambda number: total(weight, *cells.in_node(number), y.ne(node.vote)))
+        is_leaf = cells.is_leaf
+        return [
+            *map(weight_column, reading_order(classes)),
+            Column(
+                node.vote, "Predicts", votes, cells.per_node(vote), Kind.LABEL, symbol="the leaf's class", guard=is_leaf
+            ),
+            Column(node.error, "Error", errors, wrong, symbol="the leaf's error", guard=is_leaf),
         ]
-        earlier = fact(table_key(number - 1, "learner"), "alpha_sum")
-        perfect = lift(1) if self._convention.samme or number == 1 else 1 + earlier
-        alpha = guard(error > 0, self._convention.alpha_formula(error, classes, RATE, BASE), perfect)
-        heading = (
-            ("alpha" if number == 1 else "weightage of learner") if self._context.book_tables else "Learner's weight, α"
-        )
-        alphas = [record.alpha for record in run.kept[:number]]
+
+    # Step 3: its weight.
+
+    @property
+    def alpha_heading(self) -> str:
+        return "Learner's weight, α"
+
+    def _learner_table(self) -> Table:
+        own, kept, is_kept, classes = self.learner, self.kept, self.round.is_kept, len(self.context.labels)
+        rejections: Stops = [
+            (self.node.count.at(1).eq(0), "no_split"),
+            (own.error >= 1 - lift(1) / classes - TOLERANCE, "chance"),
+            (AND(own.error > 0, own.error < LEAST_ERROR), "underflow"),
+        ]
+        earlier = None if self.round.is_first else learner_cells(self.number - 1).alpha_sum
+        usual = self.convention.alpha_formula(own.error, classes, SETTINGS.rate, LOGARITHM.base)
+        alpha = guard(own.error > 0, usual, self.convention.perfect_alpha_formula(earlier))
+        error, outcome = self.worked and [self.worked.round.error], KEPT if kept else self.run.stop_reason
         columns = [
+            Column(own.error, "Overall error", error, SUM(self.node.error.span()), symbol="error"),
+            Column(own.outcome, "Outcome", [outcome], cases(rejections, KEPT), Kind.TEXT, working=True),
             Column(
-                "error",
-                "Overall error",
-                step and [step.round.error],
-                SUM(cells.node("error").span()),
-                symbol="error",
-            ),
-            Column(
-                "outcome",
-                "Outcome",
-                [KEPT if self._kept else run.stop_reason],
-                cases(rejections, KEPT),
-                Kind.TEXT,
-                working=True,
-            ),
-            Column(
-                "alpha",
-                heading,
-                self._kept and alphas[-1:],
+                own.alpha,
+                self.alpha_heading,
+                kept and [kept.round.voter.alpha],
                 alpha,
                 Kind.LOGARITHM,
-                symbol=f"α{subscript(number)}",
-                guard=cells.is_kept,
+                symbol=f"α{subscript(self.number)}",
+                guard=is_kept,
             ),
             Column(
-                "alpha_sum",
+                own.alpha_sum,
                 "Σα so far",
-                self._kept and [sum(alphas)],
-                self._alpha if number == 1 else earlier + self._alpha,
+                kept and [kept.round.alpha_sum],
+                earlier + own.alpha if earlier else own.alpha,
                 symbol="Σα",
                 working=True,
-                guard=cells.is_kept,
+                guard=is_kept,
             ),
         ]
-        why = stop_explanations(run)
-        usual = join(
-            "The learner misses ", error, " of the weight, which earns it a say of ", self._alpha, " in the vote."
+        why = self.context.why_stopped
+        endings = [(own.outcome.eq(reason), why[reason]) for _, reason in rejections]
+        say = join(
+            "The learner misses ", own.error, " of the weight, which earns it a say of ", own.alpha, " in the vote."
         )
-        endings = [(cells.outcome.eq(reason), why[reason]) for _, reason in rejections]
         return facts(
-            cells.key("learner"),
+            own.table,
             "Step 3. The learner's weight",
             columns,
-            step is not None,
-            guard=cells.runs,
-            sentence=cases([(cells.outcome.eq(""), ""), *endings, (error.eq(0), why["perfect"])], usual),
-            method=alpha_text(run),
-            worked=[("error", 1), ("alpha", 1)],
+            self.worked is not None,
+            guard=self.round.runs,
+            sentence=cases([(own.outcome.eq(""), ""), *endings, (own.error.eq(0), why["perfect"])], say),
+            method=self.convention.alpha_text(classes, SETTINGS.rate, LOGARITHM.log),
+            worked=[own.error, own.alpha],
             topic="summary",
         )
 
-    def _weights(self) -> Table:
-        cells, context, step, kept = self.cells, self._context, self._step, self._kept
-        rows, own = cells.rows, cells.row
-        layout = (_BOOK_FIRST_ROUND if cells.first else _BOOK_LATER_ROUNDS) if context.book_tables else None
-        shows_signs = self._binary and (layout is None or "yhat" in layout)
-        weight: Expr = Ref(table_key(cells.number - 1, "rows"), "normalized")
-        if cells.first:
-            weight = (1 if rows.weight is None else rows.cell("weight")) / rows.mass
-        missed = own("prediction").ne(own("y"))
-        signs = (own("yhat"), own("sign")) if shows_signs else None
-        update = self._convention.update_formula(own("weight"), missed, self._alpha, signs)
+    # Step 4: the rows' new weights.
+
+    @property
+    def shows_signs(self) -> bool:
+        return len(self.context.labels) == 2
+
+    @property
+    def is_missed(self) -> Expr:
+        return self.row.prediction.ne(self.row.y)
+
+    def weight_columns(self) -> list[Column]:
+        own, rows, kept, classes = self.row, self.rows, self.kept, self.context.classes
+        weight: Expr = weight_cells(self.number - 1).normalized
+        if self.round.is_first:
+            weight = (1 if rows.weight is None else rows.given.weight) / rows.mass
+        signs = (own.yhat, own.sign) if self.shows_signs else None
+        update = self.convention.update_formula(own.weight, self.is_missed, self.learner.alpha, signs)
+        predictions = kept and self.context.label_values(kept.predictions[rows.index])
+        before = [
+            Column(
+                own.sign, f"{self.context.target_name} as ±1", None, as_sign(own.y, classes), Kind.COUNT, symbol="y"
+            ),
+            Column(own.weight, "Weight", self.worked and self.worked.weights[rows.index], weight, symbol="w"),
+        ]
         after = [
             Column(
-                "prediction",
-                "Prediction",
-                kept and context.label_values(kept.predictions[rows.index]),
-                self._votes.prediction(rows, cells.key("rows")),
-                Kind.LABEL,
-                symbol="prediction",
+                own.prediction, "Prediction", predictions, self._says(rows, own.table), Kind.LABEL, symbol="prediction"
             ),
-            Column("accurate", "Accurate?", None, when(missed, "No", "Yes"), Kind.TEXT),
-            Column("yhat", "Prediction as ±1", None, self._votes.as_sign(own("prediction")), Kind.COUNT, symbol="ŷ"),
-            Column("error", "Error", None, when(missed, own("weight"), 0), symbol="the row's error"),
+            Column(own.yhat, "Prediction as ±1", None, as_sign(own.prediction, classes), Kind.COUNT, symbol="ŷ"),
+            Column(own.error, "Error", None, when(self.is_missed, own.weight, 0), symbol="the row's error"),
             Column(
-                "updated",
+                own.updated,
                 "Updated weight",
                 kept and kept.updated[rows.index],
-                guard(self._error > 0, update, own("weight")),
+                guard(self.learner.error > 0, update, own.weight),
                 symbol="updated w",
             ),
             Column(
-                "normalized",
+                own.normalized,
                 "Normalized weight",
                 kept and kept.normalized[rows.index],
-                own("updated") / fact(cells.key("normalizer"), "sum"),
+                own.updated / self.normalizer.sum,
                 symbol="normalized w",
             ),
         ]
-        columns = [
-            Column("sign", f"{context.target_name} as ±1", None, self._votes.as_sign(own("y")), Kind.COUNT, symbol="y"),
-            Column("weight", "Weight", step and step.weights[rows.index], weight, symbol="w"),
-            *(replace(column, guard=cells.is_kept) for column in after),
-        ]
-        if layout:
-            columns = [replace(column, heading=layout[column.key]) for column in columns if column.key in layout]
-        else:
-            columns = [c for c in columns if c.key != "accurate" and (shows_signs or c.key not in ("sign", "yhat"))]
-        mark = replace(rows.missed_column(missed), guard=cells.is_kept)
+        columns = before + [replace(column, guard=self.round.is_kept) for column in after]
+        return [column for column in columns if signs or column.key not in (own.sign.column, own.yhat.column)]
 
-        wrong = kept.predictions[rows.index] != rows.y if kept else np.zeros(1, dtype=bool)
-        examples = dict.fromkeys(rows.keys[position] for position in (int(wrong.argmax()), int(wrong.argmin())))
-        count = fact(cells.key("normalizer"), "missed")
-        raised = join(
-            count,
-            when(count.eq(1), " row is missed, and gains", " rows are missed, and gain"),
-            " weight for the next round.",
-        )
-        method = "updated w = w · exp(α) for a missed row, and w for the rest"
-        if not self._convention.samme:
-            method = "updated w = w · exp(−α · ŷ · y), with the prediction ŷ and the label y as ±1"
+    def _weight_table(self) -> Table:
+        own, rows, is_kept, count = self.row, self.rows, self.round.is_kept, self.normalizer.missed
+        mark = replace(rows.missed_column(own.mark, self.is_missed), guard=is_kept)
+        wrong = self.kept.predictions[rows.index] != rows.y if self.kept else np.zeros(1, dtype=bool)
+        first_missed, first_right = rows.keys[wrong.argmax()], rows.keys[wrong.argmin()]
+        examples = dict.fromkeys([first_missed, first_right])
+        gain = when(count.eq(1), " row is missed, and gains", " rows are missed, and gain")
+        raised = join(count, gain, " weight for the next round.")
+        method = f"updated w = {self.convention.update_text};  normalized w = updated w / their sum"
         return rows.table(
-            cells.key("rows"),
+            own.table,
             "Step 4. The rows' new weights",
-            [*rows.copied_columns(), *columns, mark],
-            step is not None,
-            guard=cells.runs,
-            sentence=when(cells.is_kept, when(count > 0, raised, "No row is missed, so the weights stay."), ""),
-            method=when(self._error.eq(0), "updated w = w", method + ";  normalized w = updated w / their sum"),
-            worked=[(column, key) for key in examples for column in ("updated", "normalized")],
+            [*rows.copied_columns(own.table), *self.weight_columns(), mark],
+            self.worked is not None,
+            guard=self.round.runs,
+            sentence=when(is_kept, when(count > 0, raised, "No row is missed, so the weights stay."), ""),
+            method=when(self.learner.error.eq(0), "updated w = w", method),
+            worked=[column.at(key) for key in examples for column in (own.updated, own.normalized)],
             topic="rows",
         )
 
-    def _normalizer(self) -> Table:
-        cells, kept, key = self.cells, self._kept, self.cells.key("normalizer")
-        missed = total(None, cells.row("error").span() > 0)
-        count = kept and [np.count_nonzero((kept.predictions != self._run.data.train.y) & (kept.weights > 0))]
-        columns = [
-            Column(
-                "sum",
-                "Sum of updated weights",
-                kept and [kept.updated.sum()],
-                SUM(cells.row("updated").span()),
-                symbol="their sum",
-            ),
-            Column("missed", "Rows missed", count, missed, Kind.COUNT, working=True),
+    def normalizer_columns(self) -> list[Column]:
+        own, kept = self.normalizer, self.kept
+        missed = kept and [np.count_nonzero((kept.predictions != self.run.data.train.y) & (kept.weights > 0))]
+        updated = kept and [kept.updated.sum()]
+        return [
+            Column(own.sum, "Sum of updated weights", updated, SUM(self.row.updated.span()), symbol="their sum"),
+            Column(own.missed, "Rows missed", missed, total(None, self.row.error.span() > 0), Kind.COUNT, working=True),
         ]
-        if self._context.book_tables:
-            columns.append(Column("multiplier", "weight multiplier", None, 1 / fact(key, "sum")))
-        sentence = when(
-            cells.is_kept, join("Dividing by ", fact(key, "sum"), " makes the weights add up to 1 again."), ""
-        )
+
+    def _normalizer_table(self) -> Table:
+        own, is_kept = self.normalizer, self.round.is_kept
         return facts(
-            key, "Normalizing", columns, kept is not None, guard=cells.is_kept, sentence=sentence, topic="rows"
+            own.table,
+            "Normalizing",
+            self.normalizer_columns(),
+            self.kept is not None,
+            guard=is_kept,
+            sentence=when(is_kept, join("Dividing by ", own.sum, " makes the weights add up to 1 again."), ""),
+            topic="rows",
         )
+
+    # Step 5: the running vote.
+
+    def _says(self, rows: RowSet, table: str) -> Expr:
+        """This round's learner, for a row of this table."""
+        if not self.context.shape.is_stump:
+            return Pick(self.node.vote.span(), self.cells.leaf_of(rows))
+        left = goes_left(self.cells, lambda index: rows.feature(table, index), lambda column: column.at(1))
+        return when(left, self.node.vote.at(2), self.node.vote.at(3))
+
+    def vote_columns(self, rows: RowSet) -> list[Column]:
+        context, kept, own = self.context, self.kept, vote_cells(self.number, rows.name)
+        said = kept and context.label_values(kept.round.voter.predict(rows.x))
+        says = self.row.prediction if rows.is_training else self._says(rows, own.table)
+        return [
+            Column(own.says, "This learner predicts", said, says, Kind.LABEL, symbol="prediction"),
+            *running_vote_columns(rows, self.number, self.run.score(rows.x, self.number) if kept else None),
+        ]
+
+    def _vote_table(self, scored: Scored) -> Table:
+        rows, names = scored.rows, self.context.class_names
+        title, sentence = "Step 5. The running vote", "Every learner so far votes with its own α."
+        if not rows.is_training:
+            title, sentence = "The vote on the held-out rows", "The same vote, on rows that no learner saw."
+        method = f"score = Σ α · ŷ over the rounds so far;  a score above 0 predicts {names[1]}"
+        return rows.table(
+            scored.table,
+            title,
+            [*rows.copied_columns(scored.table), *self.vote_columns(rows), *scored.row_columns()],
+            self.kept is not None,
+            guard=self.round.is_kept,
+            sentence=lift(sentence),
+            method=lift(method if len(names) == 2 else MANY_CLASS_VOTE),
+            topic="vote",
+        )
+
+    def _stops(self) -> Stops:
+        faint = total(None, self.row.normalized.span() < LEAST_WEIGHT, *self.rows.counted)
+        return [(self.learner.error.eq(0), "perfect"), (faint > 0, "underflow")]

@@ -1,0 +1,57 @@
+"""Gradient boosting. Start with loop.py; its losses are in losses/, and its tables in tree_tables.py.
+
+This file has only the command and its options, and imports the rest late, so that --help is quick.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from tracer.methods.gradient.losses import LOSSES, OTHER_NAMES, loss_named
+from tracer.trace.method import Method
+from tracer.trace.options import ROUNDS, SAMPLING_OPTIONS, Options, choice, rate_option, tree_options
+
+if TYPE_CHECKING:
+    from tracer.data.dataset import Dataset
+    from tracer.data.target import Task
+    from tracer.methods.gradient.run import GradientRun
+    from tracer.sheets.lesson import Lesson
+
+RATE = rate_option("Shrinks every tree. Default: 1.", most=2)
+
+
+class GradientBoosting(Method["Lesson"]):
+    name, default_example = "gbm", "quadratic"
+    help = """Trace gradient (residual) boosting.
+
+    FILE is a CSV, TSV, gzipped CSV or .xlsx table, or - for standard input. Without it, the quadratic example is
+    traced.
+
+    \b
+      tracer gbm
+      tracer gbm data.csv --learning-rate 0.1 --holdout 0.25 --patience 5 -o trace.html
+      tracer gbm --example li-hang-8-2 --round 1 --table candidates -o notes.tex
+    """
+    model_options = (
+        ROUNDS,
+        RATE,
+        *tree_options(default_depth="2"),
+        choice("loss", LOSSES, "Default: log for two classes, else squared.", OTHER_NAMES),
+        choice("init", "constant|zero|tree", "The initial model. Default: the best constant."),
+        *SAMPLING_OPTIONS,
+    )
+
+    def task(self, options: Options) -> Task:
+        from tracer.data.target import Task
+
+        return loss_named(options["loss"]).task() if "loss" in options else Task("either", "Gradient boosting")
+
+    def run(self, data: Dataset, options: Options) -> GradientRun:
+        from tracer.methods.gradient.run import new_run
+
+        return new_run(data, options)
+
+    def lesson(self, run: GradientRun) -> Lesson:
+        from tracer.methods.gradient.lesson import GradientLesson
+
+        return GradientLesson(run)

@@ -1,29 +1,99 @@
-"""The median of some rows, as formulas. A spreadsheet needs the rows picked out in a column first."""
+"""The cells that a loss writes its formulas in. leaves.py has the same sums and medians in numpy."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
-from tracer.document.expr import Expr, Ref, Span, guard, total
+from tracer.document.expr import Expr, Ref, Span, guard, total, weighted
 from tracer.document.functions import MAX, MEDIAN, MIN, every
 from tracer.document.model import Column
-from tracer.methods.gradient.losses.loss import HALF_SLACK
+from tracer.methods.gradient.handles import GradientNodeColumns, ResidualColumns
+from tracer.methods.gradient.leaves import WEIGHT_SLACK
 
 
-def median_of(
-    value: Ref, weight: Span | None, where: Sequence[Expr], row_is_in: Sequence[Expr], home: Ref, label: str
-) -> tuple[list[Column], Expr]:
-    """The working columns, which belong in `home`'s table, and the median itself."""
-    if weight is None:
-        if not row_is_in:
-            return [], MEDIAN(value.span())
-        picked = Column(home.column, label, None, guard(every(*row_is_in), value), symbol="y − F", working=True)
-        return [picked], MEDIAN(home.span())
+@dataclass(frozen=True)
+class Term:
+    """A figure that a loss wants shown. Without `values`, the formula supplies them."""
 
-    # The lower median is the least value with half the weight at or below it, and the upper its mirror image.
-    half = total(weight, *where) * (0.5 - HALF_SLACK)
-    columns, ends = [], []
-    for end, extreme, beyond in (("lower", MIN, value.span() <= value), ("upper", MAX, value.span() >= value)):
-        formula = guard(every(*row_is_in), guard(total(weight, *where, beyond) >= half, value))
-        key, symbol = f"{home.column}.{end}", f"values with half the weight {'below' if end == 'lower' else 'above'}"
-        columns.append(Column(key, f"{label}, {end}", None, formula, symbol=symbol, working=True))
-        ends.append(extreme(Span(home.table, key)))
-    return columns, (ends[0] + ends[1]) / 2
+    handle: Ref
+    heading: str
+    formula: Expr
+    symbol: str = ""
+    values: Callable[..., Any] | None = None
+    group: str = ""
+
+
+@dataclass(frozen=True)
+class RowCells:
+    """A line of the table of residuals."""
+
+    own: ResidualColumns
+    y: Ref  # as a number
+    scores: Sequence[Expr]  # all of the row's scores so far, of which `F` is one
+
+    @property
+    def F(self) -> Ref:
+        return self.own.before
+
+
+@dataclass(frozen=True)
+class GroupCells:
+    """Some rows: those of a leaf, or all. A spreadsheet must pick them out in a column before it can rank them."""
+
+    weight: Span | None
+    mass: Expr
+    where: Sequence[Expr]  # which rows, as conditions on whole columns
+    row_is_in: Sequence[Expr]  # the same, on one row
+    home: Ref  # names the columns that pick them out
+    label: str
+    workings: dict[str, Column]  # collects those columns
+
+    def sum(self, term: Expr) -> Expr:
+        return total(weighted(self.weight, term), *self.where)
+
+    def mean(self, term: Expr) -> Expr:
+        return self.sum(term) / self.mass
+
+    def median(self, value: Ref) -> Expr:
+        if self.weight is None:
+            return MEDIAN(self._picked(value))
+        # The lower median is the least value with half the weight at or below it, and the upper its mirror image.
+        half = total(self.weight, *self.where) * (0.5 - WEIGHT_SLACK)
+        lower = self._reaching(value, value.span() <= value, half, "lower", "half the weight below")
+        upper = self._reaching(value, value.span() >= value, half, "upper", "half the weight above")
+        return (MIN(lower) + MAX(upper)) / 2
+
+    def _picked(self, value: Ref) -> Span:
+        if not self.row_is_in:
+            return value.span()
+        formula = guard(every(*self.row_is_in), value)
+        return self._kept(Column(self.home, self.label, None, formula, symbol="y − F", working=True))
+
+    def _reaching(self, value: Ref, beyond: Expr, enough: Expr, end: str, meaning: str) -> Span:
+        formula = guard(every(*self.row_is_in), guard(total(self.weight, *self.where, beyond) >= enough, value))
+        handle, symbol = Ref(self.home.table, f"{self.home.column}.{end}"), f"values with {meaning}"
+        return self._kept(Column(handle, f"{self.label}, {end}", None, formula, symbol=symbol, working=True))
+
+    def _kept(self, column: Column) -> Span:
+        self.workings[column.key] = column
+        return column.handle.span()
+
+
+@dataclass(frozen=True)
+class LeafCells:
+    rows: GroupCells
+    node: GradientNodeColumns  # its line in the table of nodes
+    row: RowCells
+
+
+@dataclass(frozen=True)
+class StartCells:
+    rows: GroupCells
+    y: Ref
+    classes: Sequence[Expr]
+    target_name: str
+    class_names: Sequence[str]
+
+    def share(self, code: int, handle: Ref, symbol: str, values: Callable[..., Any]) -> Term:
+        formula = total(self.rows.weight, self.y.span().eq(self.classes[code])) / self.rows.mass
+        return Term(handle, f"Share of {self.target_name} = {self.class_names[code]}", formula, symbol, values)

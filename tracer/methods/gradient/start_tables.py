@@ -1,86 +1,85 @@
 """Round 0 of gradient boosting when the initial model is a constant, and how it was found."""
 
-import numpy as np
-
-from tracer.document.expr import Const, Ref, guard, join, lift, total, weighted
-from tracer.document.model import Block, Column, Kind, Section, Table
-from tracer.methods.gradient.leaf_cells import median_of
-from tracer.methods.gradient.loop import GbmRun
-from tracer.methods.gradient.round_tables import predictions_in, target_columns
-from tracer.sheets.context import Context, RowSet, fact, facts
-from tracer.sheets.metric_table import fit_table
-from tracer.sheets.prediction_columns import verdict_columns
-from tracer.sheets.round_cells import KEPT, table_key
-
-_LEARNER = table_key(0, "learner")
-START = fact(_LEARNER, "start")
+from tracer.document.expr import Const, Operand, Ref, guard, join, lift
+from tracer.document.model import Column, Kind, Section, Table, facts, step
+from tracer.methods.gradient.handles import START, start_cell, update_cells
+from tracer.methods.gradient.leaf_cells import GroupCells, StartCells, Term
+from tracer.methods.gradient.run import GradientRun
+from tracer.methods.gradient.score_columns import score_columns, target_columns, term_column
+from tracer.sheets.context import Context
+from tracer.sheets.handles import KEPT, table_key
+from tracer.sheets.metric_table import Scored, metric_table
+from tracer.sheets.row_set import RowSet
+from tracer.trace.metrics import PredictionColumns
 
 
-def start_section(context: Context, run: GbmRun) -> Section:
+def start_section(context: Context, run: GradientRun) -> Section:
     sets = [rows.limited(context.plan.rows) for rows in context.sets]
-    predictions = [predictions_in(run, rows, table_key(0, f"update.{rows.name}")) for rows in sets]
-    blocks: list[Block] = [
-        *_constant(context, run, sets[0]),
-        *(_rows(context, run, rows) for rows in sets),
-        fit_table(context, 0, "The fit at the start", run.start_metrics, predictions, context.inputs_ok, []),
+    scored = [Scored(0, rows, update_cells(0, rows.name).table) for rows in sets]
+    steps = [
+        step(*_constant(context, run, sets[0])),
+        step(*(_first_predictions(run, of_rows) for of_rows in scored)),
+        step(metric_table(context, "The fit at the start", scored, context.inputs_ok, [])),
     ]
-    return Section("round-0", "Round 0", blocks, guard(context.inputs_ok, join("Every row starts at F₀ = ", START)), 0)
+    headline = guard(context.inputs_ok, join("Every row starts at F₀ = ", *_starts_in_words(context)))
+    return Section("round-0", "Round 0", steps, headline, 0)
 
 
-def _constant(context: Context, run: GbmRun, rows: RowSet) -> list[Table]:
-    loss, y, weight = run.settings.loss, rows.cell("y"), rows.weight
-    columns: list[Column] = []
-    working: list[Column] = []
-    centre = total(weighted(weight, y.span())) / rows.mass
-    method = f"F₀ = the {loss.start_name} of {context.target_name}"
-    if run.settings.init == "zero":
-        formula, method = lift(0), "F₀ = 0"
-    elif loss.classifies:
-        heading = f"Share of {context.target_name} = {context.class_names[1]}"
-        share = [float(np.average(run.data.train.y, weights=run.data.train.weight))]
-        columns.append(
-            Column("share", heading, share, total(weight, y.span().eq(context.classes[1])) / rows.mass, symbol="p")
+def _starts_in_words(context: Context) -> list[Operand]:
+    parts: list[Operand] = []
+    for code in context.run.tree_classes:
+        parts += (
+            [", ", start_cell(code)] if code is None else [", ", start_cell(code), f" for {context.class_names[code]}"]
         )
-        formula = loss.constant_formula(fact(_LEARNER, "share"))
-        half = "½ · " * (loss.log_odds_per_score - 1)
-        method = f"F₀ = {half}ln(p / (1 − p)), where p is the share of {context.class_names[1]}"
-    elif loss.median_leaves:
-        counted = [] if weight is None else [rows.cell("weight") > 0]
-        working, formula = median_of(
-            y, weight, rows.counted, counted, Ref(table_key(0, "medians"), "y"), context.target_name
-        )
-    else:
-        formula = centre
-    kind = Kind.LOGARITHM if loss.classifies else Kind.NUMBER
-    columns += [
-        Column("start", "Initial prediction F₀", [run.start], formula, kind, symbol="F₀"),
-        Column("outcome", "Outcome", None, Const(KEPT), Kind.TEXT, working=True),
-    ]
-    best = f"the constant with the least {loss.name} loss" if run.settings.init == "constant" else "zero"
+    return parts[1:]
+
+
+def _constant(context: Context, run: GradientRun, rows: RowSet) -> list[Table]:
+    loss, train, workings = run.settings.loss, run.data.train, dict[str, Column]()
+    home = Ref(table_key(0, "medians"), "y")
+    terms, formulas = list[Term](), [lift(0)] * len(run.tree_classes)
+    method, meaning = "0", "zero"
+    if run.settings.init == "constant":
+        counted = [] if rows.weight is None else [rows.given.weight > 0]
+        group = GroupCells(rows.weight, rows.mass, (), counted, home, context.target_name, workings)
+        cells = StartCells(group, rows.given.y, context.classes, context.target_name, context.class_names)
+        terms, formulas = loss.start_terms(cells), loss.start_formulas(cells)
+        method = loss.start_text.format(target=context.target_name, positive="".join(context.class_names[1:2]))
+        meaning = f"the constant with the least {loss.name} loss"
+
+    columns = [term_column(term, term.values and [term.values(loss.targets(train.y), train.weight)]) for term in terms]
+    for code, value, formula in zip(run.tree_classes, run.start.ravel(), formulas, strict=True):
+        whose = "" if code is None else f" of {context.class_names[code]}"
+        heading = f"Initial prediction F₀{whose}"
+        columns.append(Column(start_cell(code), heading, [value], formula, Kind.LOGARITHM, symbol=f"F₀{whose}"))
+    sentence = join(f"Before any tree, the model predicts {meaning} for every row: ", *_starts_in_words(context), ".")
     table = facts(
-        _LEARNER,
+        START.table,
         "The initial model",
-        columns,
+        [*columns, Column(START.outcome, "Outcome", None, Const(KEPT), Kind.TEXT, working=True)],
         guard=context.inputs_ok,
-        sentence=guard(
-            context.inputs_ok, join(f"Before any tree, the model predicts {best} for every row: ", START, ".")
-        ),
-        method=lift(method),
-        worked=[(column.key, 1) for column in columns[:-1]],
+        sentence=guard(context.inputs_ok, sentence),
+        method=lift(f"F₀ = {method}"),
+        worked=[column.handle for column in columns],
         topic="summary",
     )
-    return [table, rows.table(table_key(0, "medians"), "The weighted median", working, guard=context.inputs_ok)]
+    return [table, rows.table(home.table, "The weighted median", list(workings.values()), guard=context.inputs_ok)]
 
 
-def _rows(context: Context, run: GbmRun, rows: RowSet) -> Table:
-    key = table_key(0, f"update.{rows.name}")
+def _first_predictions(run: GradientRun, scored: Scored) -> Table:
+    rows, own = scored.rows, PredictionColumns(scored.table)
+    starts = [start_cell(code) for code in run.tree_classes]
     columns = [
-        *target_columns(context, rows, key),
-        *verdict_columns(context, rows, key, np.full(len(rows.index), run.start), {"score": START}, "F₀"),
-        *predictions_in(run, rows, key).row_columns(),
+        *target_columns(rows, own.table),
+        *score_columns(run.settings.loss, rows, own, run.start_score(len(rows.index)), starts, "F₀"),
+        *scored.row_columns(),
     ]
-    title = "The first predictions" if rows.name == "train" else "The held-out rows"
-    sentence = lift("Every row gets the same prediction, whatever its features.")
     return rows.table(
-        key, title, columns, guard=context.inputs_ok, sentence=sentence, method=lift("F = F₀"), topic="rows"
+        own.table,
+        "The first predictions" if rows.is_training else "The held-out rows",
+        columns,
+        guard=rows.context.inputs_ok,
+        sentence=lift("Every row gets the same prediction, whatever its features."),
+        method=lift("F = F₀"),
+        topic="rows",
     )

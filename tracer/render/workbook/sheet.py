@@ -8,7 +8,7 @@ from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
 from tracer.document.display import Display
 from tracer.document.expr import Const, Expr, Span, guard
-from tracer.document.model import MARK_SIGNS, Cell, Column, Input, Kind, Table, column_groups
+from tracer.document.model import MARK_SIGNS, Cell, Column, Input, Kind, Table, column_groups, heading_only
 from tracer.document.numbers import plain
 from tracer.render.workbook.charts import native_chart
 from tracer.render.workbook.formulas import Formula
@@ -117,7 +117,7 @@ class SheetWriter:
         self._book.define_name(name, f"='{self._sheet.name}'!{cells}")
 
     def _headings(self, grid: Grid) -> None:
-        columns = [*[Column("", "Line", kind=Kind.COUNT)] * grid.numbered, *grid.columns]
+        columns = [*[heading_only("Line", Kind.COUNT)] * grid.numbered, *grid.columns]
         row, first = grid.first_row - 1, 0
         for index, column in enumerate(columns):
             self._page.put(row, index, column.heading, self._styles.get("column", **alignment(column.kind)))

@@ -1,0 +1,25 @@
+"""The registry of losses. It holds each class's address and not the class, so that --help needs no numpy."""
+
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tracer.methods.gradient.losses.loss import Loss
+
+LOSSES = {
+    "squared": "numbers:Squared",
+    "absolute": "numbers:Absolute",
+    "log": "classes:Log",
+    "exponential": "classes:Exponential",
+}
+OTHER_NAMES = {  # as in R's gbm
+    "gaussian": "squared",
+    "laplace": "absolute",
+    "bernoulli": "log",
+    "deviance": "log",
+    "adaboost": "exponential",
+}
+
+
+def loss_named(name: str) -> "type[Loss]":
+    return resolve_name(f"{__name__}.{LOSSES[name]}")  # type: ignore[no-any-return]

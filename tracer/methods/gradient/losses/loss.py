@@ -1,177 +1,248 @@
-"""The losses of gradient boosting (Friedman, 2001). F is the model's raw prediction, and a class y is 0 or 1."""
+"""What gradient boosting asks of a loss (Friedman, 2001). Each part is in numpy and as a formula, side by side.
+
+F is the model's raw score, and the inverse link turns it into a prediction.
+"""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tracer.data.dataset import Floats, Ints
-from tracer.document.expr import HALF, Expr, guard
-from tracer.document.functions import ABS, EXP, LN, SIGN
-from tracer.trace.metrics import Scorer, sigmoid
-from tracer.trace.scores import winners
+from tracer.data.dataset import Dataset, Floats
+from tracer.data.limits import LARGEST_NUMBER
+from tracer.data.target import Task
+from tracer.document.expr import Expr, Ref, Span, added, guard, total
+from tracer.document.functions import COUNT, largest_size
+from tracer.methods.gradient.handles import LOSS_SETTINGS, GradientNodeColumns
+from tracer.methods.gradient.leaf_cells import LeafCells, RowCells, StartCells, Term
+from tracer.methods.gradient.leaves import Leaves
+from tracer.sheets.handles import LEAF
+from tracer.trace.metrics import MeanSquaredError, Metric, PredictionColumns, mean_absolute_error
+from tracer.trace.options import Options
 
-HALF_SLACK = 1e-12  # a running weight this close to half the total is half
+NOISE = 1e-13  # as a share of the largest target: a residual this small is rounding
+LEAST_CURVATURE = 1e-13  # a row, on average: below this a leaf's predictions have rounded to the end of their range
 
 
+@dataclass(frozen=True, kw_only=True)
 class Loss(ABC):
-    name: str
-    metric: str  # what early stopping and the best round go by
-    start_name: str
-    residual_text: str
-    leaf_text: str
-    curvature_text = ""
-    probability_text = ""
-    log_odds_per_score = 1
-    classifies = False
-    median_leaves = False
-    largest_score = 1e120  # past this the next round's arithmetic would overflow
+    noise: float
+
+    name: ClassVar[str]
+    start_text: ClassVar[str]  # may use {target} and {positive}
+    residual_text: ClassVar[str]
+    leaf_text: ClassVar[str]
+    least_target: ClassVar[float] = -LARGEST_NUMBER
+    columns_a_leaf: ClassVar[int] = 0  # that a workbook needs to rank a leaf's rows
+    largest_score: ClassVar[float] = 1e120  # past this the next round's arithmetic would overflow
+
+    @classmethod
+    def task(cls) -> Task:
+        return Task("number", f"--loss {cls.name}", "--loss squared", cls.least_target)
+
+    @classmethod
+    def for_data(cls, data: Dataset, options: Options) -> Self:
+        return cls(noise=NOISE * float(np.abs(data.train.y).max()))
+
+    def targets(self, y: NDArray[Any]) -> Floats:
+        """Shaped like F."""
+        return y.astype(float)
+
+    def in_round(self, y: Floats, F: Floats, weight: Floats | None) -> Self:
+        """For a loss that sets a parameter of its own afresh in each round."""
+        return self
+
+    def link(self, prediction: Floats) -> Floats:
+        return prediction
+
+    def link_formula(self, prediction: Expr) -> Expr:
+        return prediction
+
+    def inverse_link(self, F: Floats) -> Floats:
+        return F
+
+    def inverse_link_formula(self, F: Expr, scores: Sequence[Expr]) -> Expr:
+        """`scores` are all of the row's, of which `F` is one."""
+        return F
+
+    def probabilities(self, F: Floats) -> Floats:
+        """Of a loss for classes: (classes, rows)."""
+        return self.inverse_link(F)
+
+    def start(self, y: Floats, weight: Floats | None) -> Floats:
+        """The best constant, shaped like one row's F. For most losses that predicts the mean."""
+        return self.link(np.average(y, axis=-1, weights=weight, keepdims=True))
+
+    def start_formulas(self, cells: StartCells) -> list[Expr]:
+        return [self.link_formula(cells.rows.mean(cells.y.span()))]
 
     @abstractmethod
-    def best_constant(self, y: Floats, weight: Floats | None) -> float: ...
-
-    def constant_formula(self, centre: Expr) -> Expr:
-        """`centre` is the target's median under `median_leaves`, and otherwise its mean."""
-        return centre
-
-    @abstractmethod
-    def residual(self, y: Floats, score: Floats, noise: float) -> Floats:
+    def residual(self, y: Floats, F: Floats) -> Floats:
         """The negative gradient."""
 
     @abstractmethod
-    def residual_formula(self, y: Expr, score: Expr, probability: Expr, noise: Expr) -> Expr: ...
+    def residual_formula(self, row: RowCells) -> Expr: ...
 
-    def curvature(self, y: Floats, score: Floats) -> Floats | None:
-        """The second derivative, where a leaf takes a Newton step and it is not simply 1."""
-        return None
+    @property
+    def residual_noise(self) -> float:
+        """Residuals that differ by less than this differ only by rounding."""
+        return self.noise
 
-    def curvature_formula(self, residual: Expr, probability: Expr) -> Expr | None:
-        return None
+    @property
+    def residual_noise_formula(self) -> Expr:
+        return LOSS_SETTINGS.noise
 
-    def metrics(self, scorer: Scorer, score: Floats) -> dict[str, float]:
-        remainder = scorer.y - score
-        return {"mse": scorer.mean(remainder**2), "mae": scorer.mean(np.abs(remainder))}
+    @property
+    def for_initial_tree(self) -> "Loss":
+        """The loss whose residual, from F = 0, is the target itself."""
+        return self
+
+    @abstractmethod
+    def leaf_values(self, leaves: Leaves, y: Floats, F: Floats, r: Floats) -> Floats: ...
+
+    @abstractmethod
+    def leaf_formula(self, leaf: LeafCells) -> Expr: ...
+
+    @property
+    @abstractmethod
+    def main_metric(self) -> Metric:
+        """What early stopping and the best round go by."""
+
+    @property
+    def metrics(self) -> Sequence[Metric]:
+        return self.mse, self.mae
+
+    @property
+    def mse(self) -> Metric:
+        return MeanSquaredError(self.inverse_link)
+
+    @property
+    def mae(self) -> Metric:
+        return mean_absolute_error(self.inverse_link, "|y − F|")
+
+    # What the tables show on the way to those results. Each comment gives the arguments of a Term's `values`.
+
+    def start_terms(self, cells: StartCells) -> list[Term]:  # y, weight
+        return []
+
+    def terms_before_residual(self, row: RowCells) -> list[Term]:  # F
+        return []
+
+    def terms_after_residual(self, row: RowCells) -> list[Term]:  # F
+        return []
+
+    def node_terms(self, leaf: LeafCells) -> list[Term]:  # leaves, y, F; a node has the sum of its leaves'
+        return []
+
+    def prediction_terms(self, own: PredictionColumns, scores: Sequence[Ref], names: Sequence[str]) -> list[Term]:  # F
+        """The inverse link of each score, unless that is the score itself. `names` are the classes'."""
+        return []
+
+    @property
+    def residual_method(self) -> str:
+        return f"residual r = {self.residual_text}"
+
+    @property
+    def update_method(self) -> str:
+        return "new F = F so far + step"
+
+    @property
+    def sum_method(self) -> str:
+        return "y = start + tree 1 + tree 2 + … + what remains"
+
+    def tidy_predictions(self, F: Floats) -> dict[str, Floats]:
+        """The inverse link as a column of the table `rows`, unless that is F itself."""
+        return {}
+
+    def breakdowns(self, nodes: Sequence[GradientNodeColumns], scores: Sequence[Span]) -> list[Expr]:
+        """When a round's step cannot be computed, given its trees and the scores before it."""
+        return []
 
 
-class Squared(Loss):
-    name, metric, start_name = "squared", "mse", "mean"
-    residual_text, leaf_text = "y − F", "the mean of its residuals"
+class NewtonLoss(Loss):
+    """A smooth loss with a link. A leaf takes one Newton step: Σ r over the sum of the second derivatives."""
 
-    def best_constant(self, y: Floats, weight: Floats | None) -> float:
-        return float(np.average(y, weights=weight))
-
-    def residual(self, y: Floats, score: Floats, noise: float) -> Floats:
-        return y - score
-
-    def residual_formula(self, y: Expr, score: Expr, probability: Expr, noise: Expr) -> Expr:
-        return y - score
-
-    def metrics(self, scorer: Scorer, score: Floats) -> dict[str, float]:
-        return super().metrics(scorer, score) | scorer.auc(score)
-
-
-class Absolute(Loss):
-    name, metric, start_name = "absolute", "mae", "median"
-    residual_text, leaf_text = "sign(y − F)", "the median of its y − F"
-    median_leaves = True
-
-    def best_constant(self, y: Floats, weight: Floats | None) -> float:
-        return float(medians(np.zeros(len(y), dtype=np.intp), y, weight, 1)[0])
-
-    def residual(self, y: Floats, score: Floats, noise: float) -> Floats:
-        # A row that is fitted exactly has sign 0, whichever way its rounding fell.
-        return np.where(np.abs(y - score) > noise, np.sign(y - score), 0.0)
-
-    def residual_formula(self, y: Expr, score: Expr, probability: Expr, noise: Expr) -> Expr:
-        return guard(ABS(y - score) > noise, SIGN(y - score), 0)
-
-
-class ClassLoss(Loss):
-    classifies = True
     largest_score = 300.0
+    prediction_name: ClassVar[str]
+    prediction_symbol: ClassVar[str]
+    inverse_link_text: ClassVar[str]
+    curvature_text: ClassVar[str]
 
-    def best_constant(self, y: Floats, weight: Floats | None) -> float:
-        weights = np.bincount(y.astype(np.intp), weight)
-        return float(np.log(weights[1] / weights[0])) / self.log_odds_per_score
+    @abstractmethod
+    def curvature(self, y: Floats, F: Floats) -> Floats:
+        """The second derivative."""
 
-    def constant_formula(self, centre: Expr) -> Expr:
-        log_odds = LN(centre / (1 - centre))
-        return log_odds if self.log_odds_per_score == 1 else HALF * log_odds
+    @abstractmethod
+    def curvature_formula(self, row: RowCells) -> Expr: ...
 
-    def probability(self, score: Floats) -> Floats:
-        return sigmoid(self.log_odds_per_score * score)
+    def residual(self, y: Floats, F: Floats) -> Floats:
+        """So it is for every likelihood under its canonical link."""
+        return y - self.inverse_link(F)
 
-    def log_odds_formula(self, score: Expr) -> Expr:
-        return score if self.log_odds_per_score == 1 else self.log_odds_per_score * score
+    def residual_formula(self, row: RowCells) -> Expr:
+        return row.y - row.own.p
 
-    def probability_formula(self, score: Expr) -> Expr:
-        return 1 / (1 + EXP(-self.log_odds_formula(score)))
+    def leaf_values(self, leaves: Leaves, y: Floats, F: Floats, r: Floats) -> Floats:
+        """NaN where a leaf has no curvature left to divide by."""
+        curvature = leaves.sum(self.curvature(y, F))
+        values = np.divide(leaves.sum(r), curvature, out=np.zeros_like(curvature), where=curvature > 0)
+        return np.where(curvature < LEAST_CURVATURE * leaves.mass, np.nan, values)
 
-    def metrics(self, scorer: Scorer, score: Floats) -> dict[str, float]:
-        log_loss = scorer.log_loss(self.log_odds_per_score * score)
-        return {"log_loss": log_loss, **scorer.auc(score), "accuracy": scorer.accuracy(winners(score))}
+    def leaf_formula(self, leaf: LeafCells) -> Expr:
+        return guard(leaf.node.curvature >= LEAST_CURVATURE * leaf.rows.mass, self.step_formula(leaf.node))
 
+    def step_formula(self, node: GradientNodeColumns) -> Expr:
+        return node.sum / node.curvature
 
-class Log(ClassLoss):
-    name, metric, start_name = "log", "log_loss", "log-odds"
-    residual_text, leaf_text, curvature_text = "y − p", "Σ r / Σ p(1 − p), a Newton step", "p(1 − p)"
-    log_odds_per_score, probability_text = 1, "1 / (1 + exp(−F))"
+    def breakdowns(self, nodes: Sequence[GradientNodeColumns], scores: Sequence[Span]) -> list[Expr]:
+        steps = [node.step.span() for node in nodes]
+        leaves = added(total(None, node.split.span().eq(LEAF)) for node in nodes)
+        return [COUNT(*steps) < leaves, largest_size(*scores) + largest_size(*steps) > self.largest_score]
 
-    def residual(self, y: Floats, score: Floats, noise: float) -> Floats:
-        return y - sigmoid(score)
+    def terms_before_residual(self, row: RowCells) -> list[Term]:
+        heading, formula = (
+            f"{self.prediction_name} {self.prediction_symbol}",
+            self.inverse_link_formula(row.F, row.scores),
+        )
+        return [Term(row.own.p, heading.capitalize(), formula, self.prediction_symbol, self.inverse_link)]
 
-    def residual_formula(self, y: Expr, score: Expr, probability: Expr, noise: Expr) -> Expr:
-        return y - probability
+    def terms_after_residual(self, row: RowCells) -> list[Term]:
+        """A second derivative that the table already has gets no column of its own."""
+        formula = self.curvature_formula(row)
+        return [] if isinstance(formula, Ref) else [Term(row.own.curvature, self.curvature_text, formula)]
 
-    def curvature(self, y: Floats, score: Floats) -> Floats:
-        probability = sigmoid(score)
-        return probability * (1 - probability)
+    def node_terms(self, leaf: LeafCells) -> list[Term]:
+        formula, text = self.curvature_formula(leaf.row), self.curvature_text
+        column = formula if isinstance(formula, Ref) else leaf.row.own.curvature
+        return [
+            Term(
+                leaf.node.curvature,
+                f"Sum of {text}",
+                leaf.rows.sum(column.span()),
+                f"Σ {text}",
+                lambda leaves, y, F: leaves.sum(self.curvature(y, F)),
+            )
+        ]
 
-    def curvature_formula(self, residual: Expr, probability: Expr) -> Expr:
-        return probability * (1 - probability)
+    def prediction_terms(self, own: PredictionColumns, scores: Sequence[Ref], names: Sequence[str]) -> list[Term]:
+        name = self.prediction_name.capitalize()
+        heading, formula = f"{name} of {names[1]}" if names else name, self.inverse_link_formula(own.score, scores)
+        return [Term(own["prediction"], heading, formula, self.prediction_symbol, self.inverse_link)]
 
+    @property
+    def residual_method(self) -> str:
+        return f"{self.prediction_symbol} = {self.inverse_link_text};  {super().residual_method}"
 
-class Exponential(ClassLoss):
-    name, metric, start_name = "exponential", "exp_loss", "half log-odds"
-    residual_text, leaf_text, curvature_text = "(2y − 1) · exp(−(2y − 1) · F)", "Σ r / Σ |r|, a Newton step", "|r|"
-    log_odds_per_score, probability_text = 2, "1 / (1 + exp(−2F))"
+    @property
+    def update_method(self) -> str:
+        return f"{super().update_method};  {self.prediction_name} = {self.inverse_link_text}"
 
-    def residual(self, y: Floats, score: Floats, noise: float) -> Floats:
-        return (2 * y - 1) * self.curvature(y, score)
+    @property
+    def sum_method(self) -> str:
+        return f"F = start + tree 1 + tree 2 + …;  {self.prediction_name} = {self.inverse_link_text}"
 
-    def residual_formula(self, y: Expr, score: Expr, probability: Expr, noise: Expr) -> Expr:
-        return (2 * y - 1) * self.loss_formula(y, score)
-
-    def curvature(self, y: Floats, score: Floats) -> Floats:
-        return np.exp(-(2 * y - 1) * score)
-
-    def curvature_formula(self, residual: Expr, probability: Expr) -> Expr:
-        return ABS(residual)
-
-    @staticmethod
-    def loss_formula(y: Expr, score: Expr) -> Expr:
-        return EXP(-(2 * y - 1) * score)
-
-    def metrics(self, scorer: Scorer, score: Floats) -> dict[str, float]:
-        return {"exp_loss": scorer.mean(self.curvature(scorer.y, score))} | super().metrics(scorer, score)
-
-
-LOSSES = {loss.name: loss for loss in (Squared(), Absolute(), Log(), Exponential())}
-
-
-def medians(group: Ints, values: Floats, weight: Floats | None, groups: int) -> Floats:
-    """Each group's median, a weight counting as that many rows; an even count takes the mean of the middle two."""
-    if weight is not None:
-        group, values, weight = group[weight > 0], values[weight > 0], weight[weight > 0]
-    order = np.lexsort((values, group))
-    ranked, sizes = values[order], np.bincount(group, minlength=groups)
-    present = np.flatnonzero(sizes)
-    starts, sizes = (sizes.cumsum() - sizes)[present], sizes[present]
-    lower, upper = starts + (sizes - 1) // 2, starts + sizes // 2
-    if weight is not None:
-        for index, (start, size) in enumerate(zip(starts, sizes, strict=True)):
-            running = weight[order[start : start + size]].cumsum()
-            lower[index] = start + np.searchsorted(running, running[-1] * (0.5 - HALF_SLACK), side="left")
-            upper[index] = start + np.searchsorted(running, running[-1] * (0.5 + HALF_SLACK), side="right")
-    found = np.zeros(groups)
-    found[present] = (ranked[lower] + ranked[upper]) / 2
-    return found
+    def tidy_predictions(self, F: Floats) -> dict[str, Floats]:
+        return {self.prediction_name.replace(" ", "_"): self.inverse_link(F)}

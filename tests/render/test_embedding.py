@@ -11,19 +11,14 @@ import nh3
 import openpyxl
 import pandas as pd
 import pytest
-from conftest import not_installed, program
+from programs import not_installed, program
 from reading import all_text, html_table, html_tables, sheet_table
+from samples import AWKWARD, WORDS
 from spreadsheets import ENGINES, Case, check_all
 
 import tracer
 from tracer.document.numbers import Precision
 
-WORDS = ["=1+1", "#N/A", "-5 to 0", "@x", "<5", "a*", "ab", "[0,5)", "50%", "x|y", "<b>", "$a_{", "\\n & ^~", "é--{0}"]
-WORDS += ['say "SORT(" .:', "</script>", "_x0041_", "<r>x</r>", "1. *a* `b` :x:"]
-AWKWARD = pd.DataFrame(
-    {"[α] =x_1": WORDS * 2, "x_1": [4, 5] * len(WORDS), "$a_{": [i % 3 > 0 for i in range(2 * len(WORDS))]}
-)
-AWKWARD["$a_{"] = AWKWARD["$a_{"].map({True: "+a", False: "<i>"})
 HOSTS = {
     "article": r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}%s\end{document}",
     "plain article": r"\documentclass{article}\begin{document}%s\end{document}",

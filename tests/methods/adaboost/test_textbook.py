@@ -7,7 +7,7 @@ from pathlib import Path
 import book
 import openpyxl
 import pytest
-from conftest import ROOT
+from programs import ROOT
 from reading import all_text, html_table, html_tables, sheet_fact, sheet_table
 from spreadsheets import same
 

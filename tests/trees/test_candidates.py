@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+from samples import close, tie_free_table
+from sklearn.ensemble import GradientBoostingRegressor
 
 import tracer
 
@@ -76,3 +78,12 @@ def test_a_light_sides_class_shares_are_exact():
     data = pd.DataFrame({"x": [1, 2, 3, 4], "w": [1e9, 1e9, 1e-9, 3e-9], "y": [1, 0, 1, 0]})
     found = tracer.adaboost(data, weights="w", criterion="gini", rounds=1).candidates()
     assert found.right_share.tolist() == pytest.approx([0, 0.25, 0])
+
+
+def test_a_level_of_more_nodes_than_a_byte_can_number():
+    x, _, _ = tie_free_table(5, 8000, 0)
+    y = x.a + x.b + np.random.default_rng(5).normal(0, 0.1, len(x))  # a plane, so that the tree is balanced
+    trace = tracer.gbm(x[["a", "b"]].assign(y=y), rounds=1, depth=10, min_leaf=4)
+    model = GradientBoostingRegressor(n_estimators=1, learning_rate=1, max_depth=10, min_samples_leaf=4)
+    assert (trace.splits().node >= 512).sum() > 256
+    close(trace.predict(x), model.fit(x[["a", "b"]], y).predict(x[["a", "b"]]))

@@ -2,9 +2,9 @@
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from conftest import program
 from playwright.sync_api import expect, sync_playwright
-from test_embedding import AWKWARD
+from programs import program
+from samples import AWKWARD
 
 import tracer
 

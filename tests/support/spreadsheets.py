@@ -7,25 +7,16 @@ from pathlib import Path
 import formualizer
 import openpyxl
 import pytest
-from conftest import program
+from documents import live_display
 from openpyxl.utils import range_boundaries
+from programs import program
 
 from tracer.document.display import Display
 from tracer.document.model import Cell
 from tracer.render.workbook.book import workbook
 from tracer.render.workbook.layout import Layout
-from tracer.resolve import run_algorithm
-from tracer.sheets.lesson import build_document
-from tracer.sheets.plan import View, make_plan
 
 SETTINGS = {"learning_rate": "Learning rate", "log_base": "Log base"}
-
-
-def live_display(algorithm, data, options):
-    result = run_algorithm(algorithm, data, options)
-    plan = make_plan(result.run, View(), workbook=True)
-    assert plan.live, plan.why_not_live
-    return Display(build_document(result.run, result.story, plan, figures=False))
 
 
 def edit(source, target, data=None, **settings):

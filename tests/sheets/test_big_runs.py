@@ -9,8 +9,8 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from documents import live_display
 from reading import all_text, html_table
-from spreadsheets import live_display
 
 import tracer
 from tracer.render.workbook.book import workbook

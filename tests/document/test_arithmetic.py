@@ -5,18 +5,15 @@ from fractions import Fraction
 import pandas as pd
 import pytest
 from book import BOOK
+from documents import check_formulas_against_the_engine, printed_display
 from reading import html_table, html_tables
 from spreadsheets import same
 
 import tracer
 from tracer.document.arithmetic import work_out
-from tracer.document.display import Display
 from tracer.document.model import Cell
 from tracer.document.numbers import Precision
 from tracer.gallery import example_names, load_example
-from tracer.resolve import run_algorithm
-from tracer.sheets.lesson import build_document
-from tracer.sheets.plan import View, make_plan
 
 SMALL = [name for name in example_names() if name not in ("moons", "quadratic")]
 
@@ -32,16 +29,8 @@ def fragment(tmp_path):
 
 @pytest.mark.parametrize("name", SMALL)
 def test_every_formula_on_a_page_comes_to_the_engines_value(name):
-    result = run_algorithm(load_example(name).algorithm, None, {"example": name})
-    document = build_document(result.run, result.story, make_plan(result.run, View(), workbook=False), figures=False)
-    evaluator = Display(document).evaluator
-    cells = [
-        Cell(table.key, c.key, key) for table in document.tables.values() for c in table.shown for key in table.keys
-    ]
-    formulas = {cell: evaluator.column(cell).formula_at(cell.key) for cell in cells if evaluator.cell(cell) != ""}
-    worked = {cell: evaluator.value(formula, cell.key) for cell, formula in formulas.items() if formula}
-    assert len(worked) > 200
-    assert [cell for cell, value in worked.items() if not same(value, evaluator.cell(cell))] == []
+    display = printed_display(load_example(name).algorithm, None, {"example": name})
+    assert check_formulas_against_the_engine(display) > 100
 
 
 @pytest.mark.parametrize(
@@ -85,9 +74,7 @@ def test_every_fraction_equals_its_decimal(name, fragment):
 
 
 def worked_out(algorithm, data, table, column, key, **options):
-    result = run_algorithm(algorithm, data, options)
-    document = build_document(result.run, result.story, make_plan(result.run, View(), workbook=False), figures=False)
-    return str(work_out(Display(document), Cell(table, column, key)))
+    return str(work_out(printed_display(algorithm, data, options), Cell(table, column, key)))
 
 
 def test_a_long_sum_shows_the_terms_that_count():

@@ -4,8 +4,8 @@ import openpyxl
 import pandas as pd
 import pytest
 from book import BOOK
-from conftest import ROOT
 from openpyxl.utils import range_boundaries
+from programs import ROOT
 from spreadsheets import edit
 
 import tracer

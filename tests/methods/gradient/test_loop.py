@@ -4,24 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx  # noqa: PT013
+from samples import small_table
 
 import tracer
-from tracer.methods.gradient.losses.loss import LOSSES
-
-# Each loss as a function of y and F, for checking the engine's derivatives and minima numerically.
-LOSS_FUNCTIONS = {
-    "squared": lambda y, score: (y - score) ** 2 / 2,
-    "absolute": lambda y, score: np.abs(y - score),
-    "log": lambda y, score: np.logaddexp(0, score) - y * score,
-    "exponential": lambda y, score: np.exp(-(2 * y - 1) * score),
-}
-
-
-def table(seed, rows=40, classes=False):
-    random = np.random.default_rng(seed)
-    data = pd.DataFrame(random.normal(size=(rows, 3)).round(1), columns=list("abc"))
-    y = data.a * data.b + random.normal(size=rows)
-    return data.assign(y=(y > 0).astype(int) if classes else y)
 
 
 def test_quadratic_from_zero():
@@ -63,36 +48,14 @@ def test_log_loss_leaves_take_a_newton_step():
     assert trace.predict_proba(data)[:2, 1].tolist() == approx([0.667880, 0.774159], abs=1e-6)
 
 
-@pytest.mark.parametrize("name", LOSSES)
-def test_residuals_are_the_negative_gradient_and_the_start_is_the_minimum(name):
-    data, loss = table(0, rows=41, classes=LOSSES[name].classifies), LOSS_FUNCTIONS[name]
-    rows = tracer.gbm(data, loss=name, learning_rate=0.5).rows()
-    slope = (
-        loss(rows.target, rows.previous_prediction + 1e-6) - loss(rows.target, rows.previous_prediction - 1e-6)
-    ) / 2e-6
-    assert rows.residual.tolist() == approx((-slope).tolist(), abs=1e-6)
-    around = [loss(data.y, rows.previous_prediction[0] + step).sum() for step in (-1e-4, 0, 1e-4)]
-    assert np.argmin(around) == 1
-
-
-@pytest.mark.parametrize("name", LOSSES)
-def test_a_weight_counts_as_that_many_rows(name):
-    data = table(1, classes=LOSSES[name].classifies)
-    weights = np.random.default_rng(1).integers(0, 4, len(data))
-    weighted = tracer.gbm(data.assign(w=weights), target="y", weights="w", loss=name)
-    repeated = tracer.gbm(data.loc[data.index.repeat(weights)], loss=name)
-    pd.testing.assert_frame_equal(weighted.splits(), repeated.splits())
-    pd.testing.assert_frame_equal(weighted.summary(), repeated.summary())
-
-
 @pytest.mark.parametrize(("scale", "shift"), [(1e-9, 0), (1e12, 0), (1, 1e6)])
 def test_the_targets_units_do_not_change_the_splits(scale, shift):
-    data = table(2).round()
+    data = small_table(2).round()
     pd.testing.assert_frame_equal(tracer.gbm(data.assign(y=data.y * scale + shift)).splits(), tracer.gbm(data).splits())
 
 
 def test_an_initial_tree_is_unshrunk_and_traced():
-    data = table(3)
+    data = small_table(3)
     trace, plain = tracer.gbm(data, init="tree", learning_rate=0.1), tracer.gbm(data, init="zero", rounds=1)
     assert trace.rows(round=0).prediction.tolist() == plain.rows(round=1).prediction.tolist()
     assert trace.candidates(round=0).score.tolist() == plain.candidates(round=1).score.tolist()
@@ -100,7 +63,7 @@ def test_an_initial_tree_is_unshrunk_and_traced():
 
 
 def test_draws_are_seeded_recorded_and_obeyed():
-    data, options = table(4), {"subsample": 0.5, "max_features": 1, "depth": 3}
+    data, options = small_table(4), {"subsample": 0.5, "max_features": 1, "depth": 3}
     trace = tracer.gbm(data, **options)
     rows, found = trace.rows(), trace.candidates()
     assert rows.groupby("round").sampled.sum().tolist() == [20] * 3
@@ -115,7 +78,7 @@ def test_draws_are_seeded_recorded_and_obeyed():
 
 
 def test_a_test_file_scores_like_the_same_rows_held_out():
-    data = table(5)
+    data = small_table(5)
     held = np.random.RandomState(3).permutation(40)[:10]
     by_file = tracer.gbm(data.drop(index=held), test=data.loc[held])
     pd.testing.assert_frame_equal(by_file.summary(), tracer.gbm(data, holdout=0.25, seed=3).summary())
@@ -127,8 +90,3 @@ def test_why_a_run_stops():
     separable = tracer.gbm(pd.DataFrame({"x": [1, 2, 3, 4], "y": [0, 0, 1, 1]}), rounds=200)
     assert separable.stop_reason == "underflow"
     assert np.isfinite(separable.summary()).all(axis=None)
-
-
-def test_three_classes_are_refused():
-    with pytest.raises(tracer.TracerError, match="two classes.*tracer adaboost"):  # noqa: RUF043
-        tracer.gbm(pd.DataFrame({"x": range(6), "y": list("abcabc")}))

@@ -1,0 +1,37 @@
+"""A run's document, before any format has it."""
+
+from pytest import approx  # noqa: PT013
+
+from tracer.document.display import Display
+from tracer.resolve import run_method
+from tracer.sheets.plan import View, printed_plan, workbook_plan
+
+
+def live_display(method, data, options):
+    result = run_method(method, data, options)
+    plan = workbook_plan(result.run, View(), result.lesson.estimated_formulas())
+    assert plan.live, plan.why_not_live
+    return Display(result.lesson.document(result.story, plan, figures=False))
+
+
+def printed_display(method, data, options, figures=False, **view):
+    result = run_method(method, data, options)
+    document = result.lesson.document(result.story, printed_plan(result.run, View(**view)), figures)
+    return Display(document, view.get("digits"), view.get("fractions", False))
+
+
+def check_formulas_against_the_engine(display):
+    """Counts only the cells that have both. A cell without the engine's value would be compared with itself."""
+    evaluator, compared = display.evaluator, 0
+    for table in display.document.tables.values():
+        for column in table.shown:
+            for key, expected in zip(table.keys, () if column.values is None else column.values, strict=False):
+                if (formula := column.formula_at(key)) and expected != "" and expected == expected:
+                    found = evaluator.value(formula, key)
+                    assert found == (expected if isinstance(expected, str) else approx(expected, rel=1e-9, abs=1e-9)), (
+                        table.key,
+                        column.key,
+                        key,
+                    )
+                    compared += 1
+    return compared

@@ -1,0 +1,33 @@
+"""Made-up tables that several tests use."""
+
+import numpy as np
+import pandas as pd
+from numpy.testing import assert_allclose
+
+WORDS = ["=1+1", "#N/A", "-5 to 0", "@x", "<5", "a*", "ab", "[0,5)", "50%", "x|y", "<b>", "$a_{", "\\n & ^~", "é--{0}"]
+WORDS += ['say "SORT(" .:', "</script>", "_x0041_", "<r>x</r>", "1. *a* `b` :x:"]
+AWKWARD = pd.DataFrame(
+    {"[α] =x_1": WORDS * 2, "x_1": [4, 5] * len(WORDS), "$a_{": [i % 3 > 0 for i in range(2 * len(WORDS))]}
+)
+AWKWARD["$a_{"] = AWKWARD["$a_{"].map({True: "+a", False: "<i>"})
+
+
+def close(found, expected):
+    assert_allclose(found, expected, atol=1e-9, rtol=0)
+
+
+def tie_free_table(seed, rows, classes):
+    """Values are exact in float32, which scikit-learn's trees use. 6,000 rows reach every way of summing cuts."""
+    random = np.random.default_rng(seed)
+    x = pd.DataFrame({name: random.permutation(4 * rows)[:rows] / 64 for name in "ab"})
+    x = x.assign(c=random.integers(0, 4, rows), d=random.integers(0, 9, rows), e=random.integers(0, 400, rows))
+    y = np.sin(6 * x.a / x.a.max()) + x.b / x.b.max() * x.c / 2 + x.d / 9 + x.e / 400 + random.normal(0, 0.7, rows)
+    y = pd.qcut(y, classes, labels=False) if classes else y
+    return x, y, random.uniform(0.5, 2, rows)
+
+
+def small_table(seed, rows=40, classes=False):
+    random = np.random.default_rng(seed)
+    data = pd.DataFrame(random.normal(size=(rows, 3)).round(1), columns=list("abc"))
+    y = data.a * data.b + random.normal(size=rows)
+    return data.assign(y=(y > 0).astype(int) if classes else y)

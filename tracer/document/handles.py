@@ -1,0 +1,27 @@
+"""Typed handles on a table's columns, so that a misspelt column fails the type check and not a lecture."""
+
+from typing import Self
+
+from tracer.document.expr import Ref
+
+
+class Columns:
+    """A subclass lists one kind of table's columns, each as a Handle. Without a row, a handle means "in this row"."""
+
+    def __init__(self, table: str, row: int | None = None) -> None:
+        self.table, self._row = table, row
+
+    def __getitem__(self, column: str) -> Ref:
+        """For a column whose name is made at run time, such as one for each class."""
+        return Ref(self.table, column, self._row)
+
+    def at(self, row: int) -> Self:
+        return type(self)(self.table, row)
+
+
+class Handle:
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._column = name
+
+    def __get__(self, columns: Columns, owner: type) -> Ref:
+        return columns[self._column]

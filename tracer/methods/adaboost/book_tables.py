@@ -1,0 +1,141 @@
+"""The tables as chapter 6 of Ayyadevara's Pro Machine Learning Algorithms lays them out, under its own headings."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tracer.data.dataset import Feature, Floats, Ints, Rows
+from tracer.document.expr import Pick, guard, total, when
+from tracer.document.model import Column, Kind
+from tracer.methods.adaboost.book_criteria import CountedGini, ShareError
+from tracer.methods.adaboost.final_tables import AdaFinalTables
+from tracer.methods.adaboost.handles import vote_cells
+from tracer.methods.adaboost.round_tables import AdaRoundTables
+from tracer.sheets.candidate_table import CandidateTable
+from tracer.sheets.row_set import RowSet
+from tracer.sheets.rule_text import visible
+from tracer.trace.metrics import PredictionColumns
+from tracer.trees.class_criteria import class_weights
+from tracer.trees.tree import Tree
+
+# The book's columns after X and Y, in its order.
+_FIRST_ROUND = {
+    "sign": "Changed Y",
+    "weight": "Weights",
+    "prediction": "Prediction",
+    "accurate": "Accurate?",
+    "yhat": "Yhat",
+    "error": "error",
+    "updated": "Updated weights",
+    "normalized": "Normalized weight",
+}
+_LATER_ROUNDS = {
+    "weight": "Weight",
+    "prediction": "final prediction",
+    "error": "error",
+    "updated": "Updated weight",
+    "normalized": "Normalized weight",
+}
+
+
+def leaf_shares(rows: Rows, tree: Tree, leaves: Ints) -> Floats:
+    """By node, the unweighted share of the positive class, which the book's final score uses."""
+    counts = class_weights(tree, leaves, rows.y, np.ones(len(rows)) if rows.counted is None else rows.counted * 1.0, 2)
+    negatives, positives = map(tree.gather, counts)
+    return positives / np.maximum(negatives + positives, 1)
+
+
+class _RulesOnly(CandidateTable):
+    """The book gives the threshold no column of its own."""
+
+    def _naming_columns(self) -> list[Column]:
+        rule, threshold = super()._naming_columns()
+        return [rule, replace(threshold, working=True)]
+
+
+class _BesideRows(CandidateTable):
+    """Where it can, the book prints each candidate beside the row whose X is its threshold."""
+
+    def _rule_opening(self, feature: Feature) -> str:
+        return f"{visible(feature.name)}<= "
+
+    def _naming_columns(self) -> list[Column]:
+        cells, context, (rule, threshold) = self._cells, self._context, super()._naming_columns()
+        x = context.data.train.x[0]
+        rows = np.argsort(x)[np.searchsorted(np.sort(x), self._engine("low"))]
+        at_threshold = cells.goal.x(0).span().eq(self.own.threshold)
+        label = Pick(self._target, total(cells.rows.given.position.span(), at_threshold))
+        labels = context.label_values(context.data.train.y[rows])
+        formula = guard(total(None, at_threshold).eq(1), label, "several")
+        columns = [
+            replace(threshold, heading=visible(context.data.features[0].name)),
+            Column(self.own["y"], context.target_name, labels, formula, Kind.LABEL),
+        ]
+        if isinstance(cells.criterion, CountedGini):
+            return [*columns, replace(rule, working=True)]
+        weights = cells.fit.goal.weight[rows] if cells.fit and cells.fit.goal.weight is not None else None
+        return [*columns, Column(self.own["weight"], "Weight", weights, total(self._weight, at_threshold)), rule]
+
+
+class BookRoundTables(AdaRoundTables):
+    def candidate_table(self, node: int, kind: type[CandidateTable] = _RulesOnly) -> CandidateTable:
+        data = self.context.data
+        is_books = isinstance(self.criterion, CountedGini | ShareError) and self.context.shape.observed
+        has_one_number = len(data.features) == 1 and not data.features[0].categories
+        if is_books and has_one_number and len(np.unique(data.train.x)) == len(data.train):
+            kind = _BesideRows
+        return super().candidate_table(node, kind)
+
+    def node_columns(self) -> list[Column]:
+        cells, node, is_positive = self.cells, self.node, self.row.y.span().eq(self.context.classes[1])
+        values = cells.fit and cells.by_node(leaf_shares(self.run.data.train, cells.fit.tree, cells.fit.leaves))
+        formulas = cells.per_node(
+            lambda number: guard(node.rows > 0, total(None, *cells.in_node(number), is_positive) / node.rows, 0)
+        )
+        share = Column(node.share, f"Share of class {self.context.class_names[1]}", values, formulas, symbol="share")
+        *weights, vote, error = super().node_columns()
+        return [*weights, share, vote, error]
+
+    @property
+    def alpha_heading(self) -> str:
+        return "alpha" if self.round.is_first else "weightage of learner"
+
+    @property
+    def shows_signs(self) -> bool:
+        return self.round.is_first
+
+    def weight_columns(self) -> list[Column]:
+        verdict = when(self.is_missed, "No", "Yes")
+        accurate = Column(self.row.accurate, "", None, verdict, Kind.TEXT, guard=self.round.is_kept)
+        by_key = {column.key: column for column in (*super().weight_columns(), accurate)}
+        layout = _FIRST_ROUND if self.round.is_first else _LATER_ROUNDS
+        return [replace(by_key[key], heading=heading) for key, heading in layout.items()]
+
+    def normalizer_columns(self) -> list[Column]:
+        own = self.normalizer
+        return [*super().normalizer_columns(), Column(own.multiplier, "weight multiplier", None, 1 / own.sum)]
+
+    def vote_columns(self, rows: RowSet) -> list[Column]:
+        columns = super().vote_columns(rows)
+        if rows.is_training:
+            share = self.learner.alpha * Pick(self.node.share.span(), self.cells.leaf_of(rows))
+            handle = vote_cells(self.number, rows.name).share_step
+            columns.append(Column(handle, "α · leaf share", None, share, working=True))
+        return columns
+
+
+class BookFinalTables(AdaFinalTables):
+    def method(self, rows: RowSet) -> str:
+        books = f";  the book's score = Σ α · the leaf's share of {self.context.class_names[1]}"
+        return super().method(rows) + (books if rows.is_training else "")
+
+    def columns(self, rows: RowSet, own: PredictionColumns, score: Floats) -> list[Column]:
+        *columns, mark = super().columns(rows, own, score)
+        if rows.is_training:
+            books = np.zeros(len(rows.rows))
+            for voter in (record.voter for record in self.run.kept):
+                leaves = voter.tree.leaves(rows.rows.x)
+                books += voter.alpha * leaf_shares(rows.rows, voter.tree, leaves)[leaves]
+            formula = self.sum_formula([vote_cells(number, rows.name).share_step for number in self.numbers])
+            columns.append(Column(own["book_score"], "The book's score", books[rows.index], formula))
+        return [*columns, mark]

@@ -1,0 +1,122 @@
+"""AdaBoost's lesson: its wording and settings, and which tables show its rounds."""
+
+from tracer.document.expr import Expr, cases, join, when
+from tracer.document.figures import Chart
+from tracer.document.functions import EXP, OR
+from tracer.document.model import Column, Input, Kind, Section, Table
+from tracer.methods.adaboost import RATE
+from tracer.methods.adaboost.book_tables import BookFinalTables, BookRoundTables
+from tracer.methods.adaboost.conventions import LOG_BASES
+from tracer.methods.adaboost.figures import vote_scale
+from tracer.methods.adaboost.final_tables import AdaFinalTables
+from tracer.methods.adaboost.handles import HISTORY, LOGARITHM, learner_cells
+from tracer.methods.adaboost.round_tables import AdaRoundTables
+from tracer.methods.adaboost.rounds import Voter, WorkedAdaRound
+from tracer.methods.adaboost.run import AdaRun
+from tracer.methods.adaboost.vote_columns import leaf_text
+from tracer.sheets.context import Context
+from tracer.sheets.data_sheet import MethodInputs, rate_setting
+from tracer.sheets.handles import SETTINGS, SUMMARY
+from tracer.sheets.input_checks import Check
+from tracer.sheets.lesson import Lesson
+from tracer.sheets.model_figures import model_figure
+from tracer.sheets.overview import Introduction, chart_column, from_rounds
+from tracer.sheets.plan import threshold_count
+from tracer.trace.metrics import ACCURACY, Metric
+from tracer.trace.rounds import StopReason
+
+
+def lesson_for(run: AdaRun) -> Lesson:
+    return BookLesson(run) if run.settings.convention.book_tables else AdaLesson(run)
+
+
+class AdaLesson(Lesson):
+    run: AdaRun
+    round_tables, final_tables = AdaRoundTables, AdaFinalTables
+
+    def round_section(self, context: Context, number: int, worked: WorkedAdaRound | None) -> Section:
+        return self.round_tables(context, self.run, number, worked).section()
+
+    def final_section(self, context: Context) -> Section:
+        tables = self.final_tables(context, self.run)
+        return tables.section(model_figure(context, None, vote_scale(context)), tables.weight_step())
+
+    def leaf_text(self, context: Context, member: Voter, node: int) -> str:
+        return leaf_text(context, member, node)
+
+    def method_line(self, context: Context) -> Expr:
+        settings, convention = self.run.settings, self.run.settings.convention
+        first, later = (settings.criterion(self.run.data, number).score_name for number in (1, 2))
+        criteria = first if first == later else f"{first} in round 1, then {later}"
+        alpha = convention.alpha_text(len(context.labels), SETTINGS.rate, LOGARITHM.log)
+        line = join(f"AdaBoost, {convention.name} convention: ", alpha, f"; splits by {criteria}.")
+        if len(context.labels) == 2:
+            line = join(line, f" {context.target_name} = {context.class_names[1]} counts as +1.")
+        return join(line, when(LOGARITHM.base.eq(10), f" {convention.remark}", "")) if convention.remark else line
+
+    def introduction(self, context: Context, final: Section) -> Introduction:
+        learners, kept = "stumps" if context.shape.is_stump else "trees", self.run.kept
+        errors = from_rounds(context, lambda number: learner_cells(number).error)
+        alphas = from_rounds(context, lambda number: learner_cells(number).alpha)
+        history = next(block for block in final.blocks if isinstance(block, Table) and block.key == HISTORY.table)
+        weights = {column.key: column.heading for column in history.columns if column.group}
+        rounds = chart_column(context, SUMMARY.round)
+        return Introduction(
+            f"AdaBoost lets simple {learners} vote, each fitted with more weight on the rows that the last one missed.",
+            columns=[
+                Column(SUMMARY["error"], "Error", [record.error for record in kept], errors, symbol="error"),
+                Column(SUMMARY["alpha"], "α", [record.voter.alpha for record in kept], alphas, Kind.LOGARITHM),
+            ],
+            charts=[
+                Chart("Each row's weight", HISTORY.table, "row", weights, "column", "weight"),
+                Chart("Each learner's error", SUMMARY.table, rounds, {"error": "Error"}, "column", "weighted error"),
+            ],
+        )
+
+    def inputs(self, context: Context) -> MethodInputs:
+        rate, rate_check = rate_setting(context, RATE, "Multiplies every α")
+        own, name = LOGARITHM, self.run.settings.convention.log_base
+        typed = join(own.log_base)
+        base = cases([(typed.eq("10"), 10), (typed.eq("2"), 2)], EXP(1))
+        log = cases([(typed.eq("10"), "log₁₀"), (typed.eq("2"), "log₂")], "ln")
+        columns = [
+            rate,
+            Column(
+                own.log_base,
+                "Log base",
+                [name if name == "e" else int(name)],
+                kind=Kind.LABEL,
+                input=Input("Choose e, 10 or 2.", choices=tuple(LOG_BASES)),
+                note="Of the logarithm in α: e, 10 or 2",
+            ),
+            Column(own.base, "The base as a number", None, base, Kind.VALUE, working=True),
+            Column(own.log, "The logarithm's name", None, log, Kind.TEXT, working=True),
+        ]
+        base_check = Check("the log base must be e, 10 or 2", OR(*map(typed.eq, LOG_BASES)))
+        return MethodInputs(columns, [rate_check, base_check], positive_note="Counts as +1")
+
+    def shown_metrics(self) -> list[tuple[str, Metric]]:
+        """Without held-out rows only the accuracy, as in the textbooks."""
+        return super().shown_metrics() if self.run.data.held_out else [("train", ACCURACY)]
+
+    def why_stopped(self) -> dict[StopReason, str]:
+        settings = self.run.settings
+        alpha = settings.convention.perfect_alpha_text
+        deeper = "--depth 2" if settings.shape.is_stump else "a greater --depth"
+        return super().why_stopped() | {
+            "perfect": f"A learner made no mistakes. The formula for α has no finite value then, so it gets {alpha}.",
+            "chance": f"The best learner was no better than chance, so it was not kept. Try {deeper}.",
+            "underflow": "The weights have become too uneven to compute with reliably. Lower the learning rate.",
+        }
+
+    def estimated_formulas(self) -> int:
+        listed_once = 3 * threshold_count(self.run)  # every root has the same thresholds
+        return super().estimated_formulas() - listed_once * self.run.settings.rounds
+
+
+class BookLesson(AdaLesson):
+    round_tables, final_tables = BookRoundTables, BookFinalTables
+
+    def __init__(self, run: AdaRun) -> None:
+        super().__init__(run)
+        self.numbers_rows = len(run.data.features) > 1  # the book names a row by its X

@@ -1,0 +1,99 @@
+"""A run of AdaBoost: its settings from the options, its metrics and its tidy columns."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from tracer.data.dataset import Dataset, Floats
+from tracer.document.expr import Expr
+from tracer.errors import TracerError
+from tracer.methods.adaboost.conventions import CONVENTIONS
+from tracer.methods.adaboost.handles import as_sign, learner_cells
+from tracer.methods.adaboost.loop import adaboost
+from tracer.methods.adaboost.rounds import AdaRound, AdaSettings, WorkedAdaRound, no_votes
+from tracer.trace import scores
+from tracer.trace.metrics import ACCURACY, AUC, Metric, ScoredCells, log_loss, many_class_log_loss, two_class_log_loss
+from tracer.trace.options import Options
+from tracer.trace.run import Chunk, Run
+from tracer.trace.settings import shared_settings
+from tracer.trace.tidy import row_chunk
+from tracer.trees.grow import Grower
+from tracer.trees.learner import Learner
+
+
+def new_run(data: Dataset, options: Options) -> "AdaRun":
+    classes, notes = len(data.classes), []
+    convention = CONVENTIONS[options.get("convention", "standard" if classes == 2 else "sklearn")]
+    if classes > 2 and not convention.samme:
+        raise TracerError(
+            f"The {convention.name} convention is for two classes, but the target has {classes}. "
+            "Use --convention sklearn, which is SAMME."
+        )
+    if classes > 2 and "convention" not in options:
+        notes.append(f"The target has {classes} classes, so the sklearn convention (SAMME) is used.")
+    if "criterion" in options:
+        convention = replace(convention, first_criterion=options["criterion"], later_criterion=options["criterion"])
+    convention = replace(convention, log_base=options.get("log_base", convention.log_base))
+    settings = AdaSettings(**shared_settings(data, options, 1, convention.thresholds), convention=convention)
+    settings = replace(settings, shape=convention.shaped(settings.shape))
+    return AdaRun(data, settings, Grower(data, settings.shape), notes)
+
+
+class AdaRun(Run[AdaRound, WorkedAdaRound]):
+    title = "AdaBoost"
+    settings: AdaSettings
+
+    @property
+    def start(self) -> Floats:
+        return no_votes(len(self.data.classes), 1)
+
+    def loop(self, learner: Learner) -> Iterator[WorkedAdaRound]:
+        return adaboost(self.data, self.settings, learner)
+
+    @property
+    def main_metric(self) -> Metric:
+        return ACCURACY
+
+    def metrics(self, number: int = 0) -> Sequence[Metric]:
+        return log_loss(self._sharpness(number), self._log_loss_formula), AUC, ACCURACY
+
+    def probabilities(self, score: Floats) -> Floats:
+        return scores.probabilities(self._sharpness(len(self.kept)) * score)
+
+    def _sharpness(self, number: int) -> float:
+        alpha_sum = self.rounds[number - 1].alpha_sum if number else 0
+        return self.settings.convention.sharpness(alpha_sum, len(self.data.classes))
+
+    def _log_loss_formula(self, cells: ScoredCells) -> Expr:
+        alpha_sum = learner_cells(cells.round).alpha_sum
+        sharpness = self.settings.convention.sharpness_formula(alpha_sum, len(cells.classes))
+        logits = [sharpness * score for score in cells.scores]
+        if len(logits) > 1:
+            return many_class_log_loss(logits, cells)
+        return two_class_log_loss(logits[0] * as_sign(cells.row.y, cells.classes))
+
+    def summary_columns(self) -> Chunk:
+        return {
+            "error": np.array([record.error for record in self.kept]),
+            "alpha": np.array([record.voter.alpha for record in self.kept]),
+        }
+
+    def row_chunks(self, only: int | None) -> Iterator[Chunk]:
+        data, y = self.data, self.data.train.y
+        for worked in self.replay(only):
+            record, missed = worked.round, worked.predictions != y
+            own = {
+                "weight": worked.weights,
+                "prediction": data.labels(worked.predictions),
+                "missed": missed,
+                "error": worked.weights * missed,
+                "updated_weight": worked.updated,
+                "normalized_weight": worked.normalized,
+            }
+            if worked.score.ndim == 1:
+                own |= {"target_sign": 2 * y - 1, "prediction_sign": 2 * worked.predictions - 1, "score": worked.score}
+            else:
+                own |= {f"score_{code}": votes for code, votes in enumerate(worked.score)}
+            own["ensemble_prediction"] = data.labels(self.predictions(worked.score))
+            yield row_chunk(data, record.number, record.voter, worked.fits[0].leaves, own, record.kept)

@@ -1,0 +1,57 @@
+"""The columns that add up the learners' votes. A round's table and the final one share them."""
+
+from collections.abc import Sequence
+
+from tracer.data.dataset import Floats
+from tracer.document.expr import Expr, when
+from tracer.document.model import Column
+from tracer.document.notation import subscript
+from tracer.methods.adaboost.handles import as_sign, learner_cells, vote_cells
+from tracer.methods.adaboost.rounds import Voter
+from tracer.sheets.context import Context
+from tracer.sheets.prediction_columns import class_columns, score_cells
+from tracer.sheets.row_set import RowSet
+from tracer.trace.metrics import PredictionColumns
+
+MANY_CLASS_VOTE = "A class's vote = Σ α over the learners that predict it;  the largest wins"
+
+
+def leaf_text(context: Context, voter: Voter, node: int) -> str:
+    return f"predict {context.class_names[voter.votes[node]]}"
+
+
+def total_columns(
+    rows: RowSet, own: PredictionColumns, score: Floats | None, sums: Sequence[Expr | None], symbol: str
+) -> list[Column]:
+    """A row's score or scores, each with its formula in `sums`, and the class that wins."""
+    cells, names = score_cells(rows.context, own), rows.context.class_names
+    if len(cells) == 1:
+        columns = [Column(own.score, "Score", score, sums[0], symbol=symbol)]
+    else:
+        columns = [
+            Column(
+                cell,
+                name,
+                None if score is None else score[code],
+                sums[code],
+                group="Total vote for",
+                symbol=f"vote for {name}",
+            )
+            for code, (cell, name) in enumerate(zip(cells, names, strict=True))
+        ]
+    return columns + class_columns(rows, own, score)
+
+
+def running_vote_columns(rows: RowSet, number: int, score: Floats | None) -> list[Column]:
+    """What this round adds, and the vote so far."""
+    own, before = vote_cells(number, rows.name), vote_cells(number - 1, rows.name)
+    alpha, classes, cells = learner_cells(number).alpha, rows.context.classes, score_cells(rows.context, own)
+    if len(cells) == 1:
+        columns = [Column(own.step_of(own.score), "α · ŷ", None, alpha * as_sign(own.says, classes))]
+    else:
+        columns = [
+            Column(own.step_of(cell), "this round's vote", None, when(own.says.eq(label), alpha, 0), working=True)
+            for cell, label in zip(cells, classes, strict=True)
+        ]
+    sums = [own.step_of(cell) if number == 1 else before[cell.column] + own.step_of(cell) for cell in cells]
+    return columns + total_columns(rows, own, score, sums, f"score{subscript(number)}")

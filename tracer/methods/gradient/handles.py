@@ -1,0 +1,59 @@
+"""The columns of gradient boosting's tables."""
+
+from tracer.document.expr import Ref
+from tracer.document.handles import Columns, Handle
+from tracer.sheets.handles import SETTINGS, GoalColumns, LearnerColumns, NodeColumns, learner_of
+from tracer.sheets.tree_cells import tree_key
+from tracer.trace.metrics import PredictionColumns
+
+
+class LossSettingColumns(Columns):
+    noise = Handle()
+
+
+class TargetColumns(GoalColumns):
+    y01 = Handle()  # a label as the 0 or 1 that the loss takes
+
+
+class ResidualColumns(TargetColumns):
+    before = Handle()  # F so far
+    p = Handle()  # its inverse link
+    remains = Handle()  # y − F
+    residual = Handle()
+    curvature = Handle()
+
+
+class GradientNodeColumns(NodeColumns):
+    weight = Handle()
+    sum = Handle()  # of the residuals
+    curvature = Handle()
+    mean = Handle()
+    value = Handle()
+    step = Handle()
+    drawn = Handle()
+
+
+class UpdateColumns(PredictionColumns):
+    y01 = Handle()
+    before = Handle()
+    leaf = Handle()
+    output = Handle()
+    step = Handle()
+
+
+class StartColumns(LearnerColumns):
+    share = Handle()
+    start = Handle()
+
+
+LOSS_SETTINGS = LossSettingColumns(SETTINGS.table, 1)
+START = StartColumns(learner_of(0).table, 1)
+
+
+def update_cells(round_number: int, rows: str, for_class: int | None = None) -> UpdateColumns:
+    """One tree's table of new scores. Without a class, the table that has all of a row's scores after the round."""
+    return UpdateColumns(tree_key(round_number, for_class, f"update.{rows}"))
+
+
+def start_cell(for_class: int | None) -> Ref:
+    return START.start if for_class is None else START[f"start{for_class}"]

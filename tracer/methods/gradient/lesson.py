@@ -1,0 +1,75 @@
+"""Gradient boosting's lesson: its wording and settings, and which tables show its rounds."""
+
+from tracer.document.expr import Expr, join, lift
+from tracer.document.functions import largest_size
+from tracer.document.model import Column, Section
+from tracer.methods.gradient import RATE
+from tracer.methods.gradient.figures import prediction_scale
+from tracer.methods.gradient.final_tables import GradientFinalTables
+from tracer.methods.gradient.handles import LOSS_SETTINGS
+from tracer.methods.gradient.losses.loss import NOISE
+from tracer.methods.gradient.round_tables import GradientRoundTables
+from tracer.methods.gradient.rounds import ValuedTree, WorkedGradientRound
+from tracer.methods.gradient.run import GradientRun
+from tracer.methods.gradient.start_tables import start_section
+from tracer.methods.gradient.tree_tables import leaf_text
+from tracer.sheets.context import Context
+from tracer.sheets.data_sheet import MethodInputs, rate_setting
+from tracer.sheets.handles import SETTINGS
+from tracer.sheets.lesson import Lesson
+from tracer.sheets.model_figures import model_figure
+from tracer.sheets.node_slots import NodeSlots
+from tracer.sheets.overview import Introduction
+from tracer.trace.rounds import StopReason
+
+
+class GradientLesson(Lesson):
+    run: GradientRun
+    round_tables, final_tables = GradientRoundTables, GradientFinalTables
+
+    def round_section(self, context: Context, number: int, worked: WorkedGradientRound | None) -> Section:
+        if number not in self.run.settings.numbers:
+            return start_section(context, self.run)
+        return self.round_tables(context, self.run, number, worked).section()
+
+    def final_section(self, context: Context) -> Section:
+        figure = model_figure(context, None, prediction_scale(context, self.run.settings.loss))
+        return self.final_tables(context, self.run).section(figure)
+
+    def leaf_text(self, context: Context, member: ValuedTree, node: int) -> str:
+        return leaf_text(member, node)
+
+    def method_line(self, context: Context) -> Expr:
+        loss = self.run.settings.loss
+        rules = f"residual r = {loss.residual_text}; leaf value = {loss.leaf_text}; new F = F + "
+        return join(
+            f"Gradient boosting, {loss.name} loss: {rules}", SETTINGS.rate, " · leaf value.", self.coding(context)
+        )
+
+    def coding(self, context: Context) -> str:
+        return f" {context.target_name} = {context.class_names[1]} counts as 1." if context.labels else ""
+
+    def introduction(self, context: Context, final: Section) -> Introduction:
+        learners = "stumps" if context.shape.is_stump else "trees"
+        return Introduction(
+            f"Gradient boosting adds up small {learners}, each fitted to what the ones before it left unexplained."
+        )
+
+    def inputs(self, context: Context) -> MethodInputs:
+        loss, (rate, rate_check) = self.run.settings.loss, rate_setting(context, RATE, "Shrinks every tree")
+        size = lift(1) if context.labels else largest_size(context.train.given.y.span())
+        noise = Column(LOSS_SETTINGS.noise, "Rounding noise", [loss.noise], size * NOISE, working=True)
+        return MethodInputs([rate, noise], [rate_check], "Counts as 1", loss.least_target)
+
+    def why_stopped(self) -> dict[StopReason, str]:
+        return super().why_stopped() | {
+            "perfect": "The model fits every training row exactly.",
+            "underflow": "The predictions have grown so extreme that the next step cannot be computed. "
+            "Lower the learning rate, or raise --min-leaf.",
+        }
+
+    def estimated_formulas(self) -> int:
+        run, rows = self.run, self.run.data.train
+        nodes = 2 * NodeSlots(run.settings.shape).searchable_count + 1
+        ranking = run.settings.loss.columns_a_leaf * nodes * len(rows) * (1 if rows.weight is None else 2)
+        return super().estimated_formulas() + ranking * len(run.settings.numbers)

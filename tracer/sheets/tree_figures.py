@@ -1,0 +1,75 @@
+"""The figures of one tree: its candidates' scores, and its diagram."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from tracer.data.dataset import Floats, Ints
+from tracer.document.figures import Branch, Figure, Layer, Line, Plot, Points
+from tracer.sheets.model_figures import MOST_POINTS, category_names, feature_name
+from tracer.sheets.rule_text import rules
+from tracer.sheets.tree_cells import TreeCells
+from tracer.trees.tree import Tree
+
+_MOST_PANELS, _MOST_LEVELS = 3, 3
+
+
+def rule_at(cells: TreeCells, tree: Tree, node: int) -> str:
+    return rules(cells.context.data, tree, node, cells.context.shape.observed)[0]
+
+
+def figure_title(cells: TreeCells, text: str) -> str:
+    whose = "" if cells.for_class is None else f", for {cells.context.class_names[cells.for_class]}"
+    return f"Round {cells.round.number}{whose}: {text}"
+
+
+def _evenly(cost: Floats) -> Ints:
+    """Of very many cuts, an even sample, without the outliers that would squeeze the rest into a corner."""
+    if len(cost) <= MOST_POINTS:
+        return np.arange(len(cost))
+    return np.linspace(0.01 * len(cost), 0.95 * len(cost), 150).astype(np.intp)
+
+
+def scores_figure(cells: TreeCells) -> Figure | None:
+    context, fit = cells.context, cells.fit
+    if fit is None or len(fit.tree) == 1 or not cells.round.is_drawn:
+        return None
+    features = list(context.run.learner.candidates(fit, 1, _evenly))
+    best = sorted(features, key=lambda found: (not found["own"].any(), found["score"].min()))[:_MOST_PANELS]
+    score_name, plots = fit.goal.criterion.score_name, []
+    for found in sorted(best, key=lambda found: found["feature"][0]):
+        feature, x, score, own = int(found["feature"][0]), found["threshold"], found["score"], found["own"]
+        names = category_names(context, feature)
+        layers: list[Layer] = [Points(x, score, 0) if names else Line(x, score, 0, dotted=len(x) <= 40)]
+        if own.any():
+            layers.append(Points(x[own], score[own], "chosen", "chosen"))
+        plots.append(Plot("", feature_name(context, feature), score_name, layers, x_names=names))
+    description = (
+        f"The {score_name} of each candidate at the root. The lowest point is the split {rule_at(cells, fit.tree, 0)}."
+    )
+    if len(features) > len(plots):
+        description += f" These are the best {len(plots)} of {len(features)} features."
+    if fit.tree.candidate_count[0] > sum(len(found["score"]) for found in features):
+        description += " Long runs of thresholds are sampled, and their extremes left out."
+    return Figure("scores", figure_title(cells, "the candidates' scores"), description, plots)
+
+
+def tree_figure(cells: TreeCells, leaf_text: Callable[[int], str]) -> Figure | None:
+    tree = cells.tree
+    if tree is None or not cells.round.is_drawn:
+        return None
+
+    def branch(node: int, depth: int) -> Branch:
+        name = f"node {tree.number[node]}"
+        if tree.is_leaf[node]:
+            return Branch(f"{name}\n{leaf_text(node)}")
+        if depth == _MOST_LEVELS:
+            return Branch(f"{name}\nsplit further")
+        children = [branch(tree.left[node] + side, depth + 1) for side in (0, 1)]
+        return Branch(f"{name}\n{rule_at(cells, tree, node)}", children)
+
+    leaves = int(tree.is_leaf.sum())
+    description = f"A row goes left where the answer is yes, and ends in one of {leaves:,} leaves."
+    if leaves == 1:
+        description = "The tree is a single leaf."
+    return Figure("tree", figure_title(cells, "the tree"), description, branch(0, 0))

@@ -1,0 +1,38 @@
+"""What the command line and the Python API need of a method. Imports nothing heavy, so that --help is quick."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from tracer.trace.options import DATA_OPTIONS, HELD_OUT_OPTIONS, Option, Options
+
+if TYPE_CHECKING:
+    from tracer.data.dataset import Dataset
+    from tracer.data.target import Task
+    from tracer.trace.run import AnyRun
+
+LessonT = TypeVar("LessonT", covariant=True)
+
+
+class Method(ABC, Generic[LessonT]):
+    name: str  # of its command
+    help: str
+    default_example: str
+    model_options: tuple[Option, ...]
+
+    @property
+    def options(self) -> tuple[Option, ...]:
+        return (*DATA_OPTIONS, *self.model_options, *HELD_OUT_OPTIONS)
+
+    @abstractmethod
+    def task(self, options: Options) -> Task:
+        """What it can predict under these options."""
+
+    @abstractmethod
+    def run(self, data: Dataset, options: Options) -> AnyRun:
+        """A run that is ready to fit."""
+
+    @abstractmethod
+    def lesson(self, run: Any) -> LessonT:
+        """How one of its runs is taught."""

@@ -1,0 +1,133 @@
+"""Options, for the command line and the Python API alike, and those that methods share.
+
+Imports nothing heavy, so that --help is quick.
+"""
+
+import math
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any, Literal
+
+from tracer.errors import TracerError, quoted, suggestion
+
+Options = Mapping[str, Any]  # those that were given, by name
+DEFAULT_ROUNDS, ROUNDS_WITH_PATIENCE, MOST_ROUNDS = 3, 1_000, 10_000
+LEAST_RATE = 1e-12
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    kind: Literal["text", "names", "source", "text or number", "whole", "number", "flag"]
+    metavar: str
+    help: str
+    choices: tuple[str, ...] = ()
+    least: float = 0
+    most: float = math.inf
+    ends: str = "[]"  # a round bracket excludes that end of the range
+    synonyms: tuple[tuple[str, str], ...] = ()  # other spellings, each with its choice
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.replace("_", "-")
+
+    def check(self, value: Any) -> Any:
+        if self.kind == "source":
+            return value
+        if self.kind == "names":
+            several = isinstance(value, Iterable) and not isinstance(value, str)
+            return [str(name) for name in (value if several else [value])]
+        if self.kind == "flag":
+            if value not in (True, False):
+                raise TracerError(f"{self.flag} is True or False, not {quoted(value)}.")
+            return bool(value)
+        if self.kind == "text or number" and str(value).lower() not in self.choices:
+            with suppress(ValueError):
+                return self._check_number(float(str(value)))
+        return self._check_number(value) if self.kind in ("whole", "number") else self._check_text(str(value))
+
+    def _check_text(self, text: str) -> str:
+        if not self.choices:
+            return text
+        text = dict(self.synonyms).get(text.lower(), text.lower())
+        if text not in self.choices:
+            raise TracerError(f"{self.flag} cannot be {quoted(text)}. Choose from {self.metavar.replace('|', ', ')}.")
+        return text
+
+    def _check_number(self, value: Any) -> float:
+        whole = self.kind == "whole"
+        if isinstance(value, Integral if whole else Real) and not isinstance(value, bool):
+            number: Any = value
+            above = number >= self.least if self.ends[0] == "[" else number > self.least
+            below = number <= self.most if self.ends[1] == "]" else number < self.most
+            if above and below:
+                return int(number) if whole else float(number)
+        lower = f"{'at least' if self.ends[0] == '[' else 'above'} {self.least:,}"
+        upper = "" if self.most == math.inf else f" and {'at most' if self.ends[1] == ']' else 'below'} {self.most:,}"
+        raise TracerError(f"{self.flag} must be a {'whole ' * whole}number {lower}{upper}, not {quoted(value)}.")
+
+
+def choice(name: str, choices: Iterable[str], help: str, synonyms: Mapping[str, str] | None = None) -> Option:
+    listed = tuple(choices.split("|") if isinstance(choices, str) else choices)
+    return Option(name, "text", "|".join(listed), help, listed, synonyms=tuple((synonyms or {}).items()))
+
+
+def rate_option(help: str, most: int) -> Option:
+    return Option("learning_rate", "number", "RATE", help, least=LEAST_RATE, most=most)
+
+
+DATA_OPTIONS = (
+    Option("example", "text", "NAME", "Use a bundled example's data and options; see `tracer examples`."),
+    Option("target", "text", "COLUMN", "The column to predict. Default: the last."),
+    Option("features", "names", "A,B", "The columns to split on. Default: all the others."),
+    Option("drop", "names", "A,B", "Columns to leave out."),
+    Option("id", "text", "COLUMN", "A column that names the rows."),
+    Option("weights", "text", "COLUMN", "A column of starting row weights."),
+    Option("categorical", "names", "A,B", "Columns to take as categories, even if they look like numbers or dates."),
+    Option("positive", "text", "LABEL", "The class that counts as +1. Default: the later in sort order."),
+    Option("sheet", "text", "NAME", "A workbook's sheet, by name or number. Default: the first with a table."),
+    Option("encoding", "text", "NAME", "A text file's encoding. Default: UTF-8."),
+    choice(
+        "decimal", "point|comma", "The decimal mark, where the file leaves it in doubt.", {".": "point", ",": "comma"}
+    ),
+    choice("missing", "fill|drop|error", "What to do about gaps. Default: fill."),
+)
+ROUNDS = Option(
+    "rounds", "whole", "N", "Boosting rounds. Default: 3, or 1,000 with --patience.", least=1, most=MOST_ROUNDS
+)
+SAMPLING_OPTIONS = (
+    Option("subsample", "number", "SHARE", "The share of rows drawn for each tree.", most=1, ends="(]"),
+    Option("max_features", "whole", "N", "How many features are drawn for each split.", least=1),
+)
+HELD_OUT_OPTIONS = (
+    Option("holdout", "number", "SHARE", "Hold out this share of the rows.", most=1, ends="()"),
+    Option("test", "source", "FILE", "Held-out rows from another file."),
+    Option("seed", "whole", "N", "Seeds every random draw. Default: 0.", most=2**32 - 1),
+    Option(
+        "patience", "whole", "K", "Stop when the held-out loss beats none of the last K.", least=1, most=MOST_ROUNDS
+    ),
+    Option("tol", "number", "T", "The margin by which it must beat them. Default: 0.", most=1e300),
+)
+
+
+def tree_options(default_depth: str) -> tuple[Option, ...]:
+    leaves = "Grow best first to N leaves, at any depth unless --depth is given."
+    return (
+        Option("depth", "whole", "N", f"Tree depth. Default: {default_depth}.", least=1, most=40),
+        Option("leaves", "whole", "N", leaves, least=2, most=1024),
+        Option("min_leaf", "whole", "N", "The fewest rows in a leaf. Default: 1.", least=1, most=1_000_000),
+        choice("thresholds", "midpoint|observed", "Cut between values or at them. Default: midpoint."),
+        choice(
+            "ties", "first|last", "Which of equally good splits wins, by column and then threshold. Default: first."
+        ),
+    )
+
+
+def checked(given: Mapping[str, Any], options: Iterable[Option]) -> dict[str, Any]:
+    """The options that were given, each in range. None counts as not given."""
+    known = {option.name: option for option in options}
+    for name in given.keys() - known.keys():
+        raise TracerError(f"There is no option {quoted(name)} here. {suggestion(name, known)}")
+    return {name: known[name].check(value) for name, value in given.items() if value is not None}

@@ -1,0 +1,60 @@
+"""The settings that every method has."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from tracer.data.dataset import Dataset
+from tracer.errors import TracerError, counted
+from tracer.trace.metrics import SAME_LOSS
+from tracer.trace.options import DEFAULT_ROUNDS, ROUNDS_WITH_PATIENCE, Options
+from tracer.trees.grow import TreeShape
+from tracer.trees.sampling import Sampling
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    rounds: int
+    learning_rate: float
+    shape: TreeShape
+    sampling: Sampling = field(default_factory=Sampling)
+    patience: int | None = None
+    tol: float = 0.0
+
+    @property
+    def numbers(self) -> range:
+        """The rounds that are to fit a learner."""
+        return range(1, self.rounds + 1)
+
+    def out_of_patience(self, losses: Sequence[float]) -> bool:
+        """Whether the last held-out loss beats none of the previous `patience` by more than `tol`.
+
+        As in scikit-learn, the losses start at round 1.
+        """
+        if self.patience is None or len(losses) <= self.patience:
+            return False
+        return losses[-1] + self.tol >= max(losses[-1 - self.patience : -1]) * (1 - SAME_LOSS)
+
+
+def shared_settings(data: Dataset, options: Options, depth: int, thresholds: str = "midpoint") -> dict[str, Any]:
+    """The fields of Settings, from the options given and the method's defaults."""
+    features, drawn = len(data.features), options.get("max_features", len(data.features))
+    if drawn > features:
+        raise TracerError(f"--max-features is {drawn}, but the data has only {counted(features, 'feature')}.")
+    shape = TreeShape(
+        depth=options.get("depth", None if "leaves" in options else depth),
+        leaves=options.get("leaves"),
+        min_leaf=options.get("min_leaf", 1),
+        observed=options.get("thresholds", thresholds) == "observed",
+        last_tie_wins=options.get("ties") == "last",
+    )
+    return {
+        "rounds": options.get("rounds", ROUNDS_WITH_PATIENCE if "patience" in options else DEFAULT_ROUNDS),
+        "learning_rate": options.get("learning_rate", 1.0),
+        "shape": replace(shape, depth=1, leaves=None) if shape.is_stump else shape,
+        "sampling": Sampling(
+            options.get("seed", 0), options.get("subsample", 1.0), drawn if drawn < features else None
+        ),
+        "patience": options.get("patience"),
+        "tol": options.get("tol", 0.0),
+    }

@@ -1,0 +1,69 @@
+"""What a method asks of its weak learner: to fit one, and later to explain one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import final
+
+import numpy as np
+
+from tracer.data.dataset import Bools, Ints, Rows
+from tracer.trees.level import Level
+from tracer.trees.sampling import Draws
+from tracer.trees.search import Candidates, Goal, Picker
+from tracer.trees.tree import Tree
+
+
+@final
+@dataclass(frozen=True)
+class Fit:
+    """A tree, with what it was fitted to."""
+
+    goal: Goal
+    draws: Draws | None
+    tree: Tree
+    leaves: Ints  # of each training row, drawn or not
+    seen: Bools | None  # the rows that it was fitted to; None for all
+
+    @property
+    def is_mixed(self) -> bool:
+        """Whether those rows differ in what was to be predicted."""
+        slot = np.zeros_like(self.leaves) if self.seen is None else (~self.seen).astype(np.intp)
+        return bool(self.goal.criterion.totals(self.goal.target, self.goal.weight, Level(slot, 1)).mixed[0])
+
+
+class Learner(ABC):
+    def __init__(self, rows: Rows) -> None:
+        self.rows = rows
+
+    def fit(self, goal: Goal, draws: Draws | None = None) -> Fit:
+        return Fit(goal, draws, *self._tree_for(goal, draws), self._seen(draws))
+
+    def _seen(self, draws: Draws | None) -> Bools | None:
+        return self.rows.counted if draws is None or draws.rows is None else draws.rows
+
+    @abstractmethod
+    def _tree_for(self, goal: Goal, draws: Draws | None) -> tuple[Tree, Ints]:
+        """The tree, and each training row's leaf."""
+
+    @abstractmethod
+    def candidates(self, fit: Fit, nodes: int | None = None, pick: Picker | None = None) -> Iterator[Candidates]:
+        """Every split that the tree's nodes could have made, in pieces. The tree's own need not be the best.
+
+        Optionally only for its first `nodes` nodes, and only some cuts of each feature and node besides its own.
+        """
+
+
+class GivenTrees(Learner):
+    """Hands out trees that already exist, in order. A method's loop, run with this, replays them."""
+
+    def __init__(self, trees: Iterable[Tree], explainer: Learner) -> None:
+        super().__init__(explainer.rows)
+        self._trees, self._explainer = iter(trees), explainer
+
+    def _tree_for(self, goal: Goal, draws: Draws | None) -> tuple[Tree, Ints]:
+        tree = next(self._trees)
+        return tree, tree.leaves(self.rows.x)
+
+    def candidates(self, fit: Fit, nodes: int | None = None, pick: Picker | None = None) -> Iterator[Candidates]:
+        return self._explainer.candidates(fit, nodes, pick)
