@@ -20,12 +20,12 @@ LIMITS = ["max_rounds", "max_rows", "max_candidates", "max_nodes"]
 ODDITIES = ["", "NA", " ", "inf", "x", "#N/A", '"1,5"', "2024-01-01", "-0", "\x00"]
 SHARED = {"depth": [1, 2, 3], "leaves": [2, 4], "min_leaf": [2, 5], "holdout": [0.3], "thresholds": ["observed"]}
 SHARED |= {"ties": ["last"], "missing": ["drop"], "weights": ["c0"], "learning_rate": [1e-9, 0.1, 2], "rounds": [1, 5]}
-NUMBER_LOSSES = ["squared", "absolute"]
+NUMBER_LOSSES = ["squared", "absolute", "huber", "quantile"]
 OPTIONS = {
     "adaboost": SHARED | {"convention": ["textbook", "sklearn"], "criterion": ["error", "entropy"], "log_base": [2]},
     "gbm": SHARED
     | {
-        "loss": [*NUMBER_LOSSES, "exponential"],
+        "loss": [*NUMBER_LOSSES, "exponential", "softmax"],
         "init": ["zero", "tree"],
         "subsample": [0.1, 0.6],
         "max_features": [1],
@@ -64,7 +64,6 @@ def fair_refusals(algorithm, options, columns):
         "training rows have": options.keys() & {"holdout", "weights", "missing"},
         "is for two classes": len(labels) > 2 and (loss == "exponential" or options.get("convention") == "textbook"),
         "looks continuous": len(labels) > 2 and has_numbers and (algorithm == "adaboost" or loss == "softmax"),
-        "here classifies two": len(labels) > 2,
     }
     return [words for words, applies in causes.items() if applies]
 

@@ -42,6 +42,12 @@ MISTAKES = {
     "adaboost --figure boundary -o out.png": "no boundary figure",
     "gbm --max-features 2": "only 1 feature",
     "gbm --loss log": "two classes",
+    "gbm --loss softmax": "looks continuous",
+    "gbm --quantile 0.5": "--loss huber or quantile",
+    "gbm --loss quantile --quantile 1": "below 1",
+    "gbm --init middle": "constant, zero, tree, NUMBER",
+    "gbm book.csv --init 1": "not a prediction that log loss can make",
+    "gbm book.csv --loss softmax --init 0.5": "a score for each class",
     "gbm --tol 0.1": "--patience",
     "gbm --round 0 --table candidates -o out.md": "no candidates table",
 }

@@ -48,6 +48,20 @@ def test_gbm(name):
     assert found.tolist() == pytest.approx(GBM[name], abs=1e-9)
 
 
+def test_microstrongs_three_classes():
+    trace = tracer.gbm(example="microstrong-multiclass")
+    found = trace.predict_proba(pd.DataFrame({"x": [6, 65, 31, 1, 100]}))
+    expected = [
+        [0.9585880591, 0.0379300956, 0.0034818453],
+        [0.0232327561, 0.2825534822, 0.6942137617],
+        [0.0745144842, 0.9062345814, 0.0192509344],
+        [0.0407414566, 0.957946157, 0.0013123865],
+        [0.0026460767, 0.0321812091, 0.9651727142],
+    ]
+    assert found == pytest.approx(np.array(expected), abs=1e-9)
+    assert trace.predict(pd.DataFrame({"x": [25]})).tolist() == [0]
+
+
 def test_the_made_up_data_follows_its_recipes():
     random = np.random.RandomState(42)
     x = random.rand(100) - 0.5
@@ -60,7 +74,7 @@ def test_the_made_up_data_follows_its_recipes():
 
 def test_the_list_names_every_example_and_source(cli):
     listed = " ".join(cli("examples").stdout.split())
-    assert set(example_names()) == {*ADABOOST, *GBM, "textbook", "quadratic", "moons"}
+    assert set(example_names()) == {*ADABOOST, *GBM, "textbook", "quadratic", "moons", "microstrong-multiclass"}
     for example in map(load_example, example_names()):
         assert f"tracer {example.algorithm} --example {example.name}" in listed
         assert example.source.replace("-", "") in listed.replace("- ", "").replace("-", "")

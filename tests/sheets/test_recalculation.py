@@ -30,6 +30,14 @@ GBM = [
     {"loss": "squared", "init": "zero", "leaves": 4, "thresholds": "observed"},
     {"loss": "exponential", "init": "tree", "leaves": 4, "depth": 2},
     {"loss": "squared", "holdout": 0.3, "patience": 1, "rounds": 4, "depth": 1},
+    {"loss": "huber", "quantile": 0.7},
+    {"loss": "huber", "weights": "w", "subsample": 0.8, "init": "tree"},
+    {"loss": "quantile", "holdout": 0.25, "quantile": 0.25},
+    {"loss": "quantile", "weights": "w", "leaves": 3},
+    {"loss": "softmax", "classes": 3, "holdout": 0.2, "patience": 1},
+    {"loss": "softmax", "classes": 3, "weights": "w", "max_features": 2, "subsample": 0.8, "depth": 1},
+    {"loss": "softmax", "init": "tree", "depth": 1},
+    {"loss": "log", "init": 0.3, "depth": 1},
 ]
 
 
@@ -48,7 +56,7 @@ def random_table(random, options, words):
     if "weights" in options:
         table["w"] = random.choice([0, 0.5, 1, 1, 2, 3], rows)
         table["w"][training] = 1
-    numeric = options.get("loss") in ("squared", "absolute")
+    numeric = options.get("loss") in ("squared", "absolute", "huber", "quantile")
     table["y"] = (
         random.integers(0, 40, rows) / 4 if numeric else drawn(["no", "yes", "maybe"][: options.get("classes", 2)])
     )
@@ -67,11 +75,15 @@ def edited_cases(folder, algorithm, variants, count):
         settings = {"learning_rate": float(random.choice([0.3, 0.5, 1, 1.5]))}
         if algorithm == "adaboost" and seed % 2:
             settings["log_base"] = ["e", 10, 2][seed % 3]
+        if options.get("loss") in ("huber", "quantile"):
+            settings["quantile"] = float(random.choice([0.3, 0.5, 0.85]))
         cases.append(Case.of(folder / f"{seed}.xlsx", algorithm, data, options, edited, **settings))
     return cases
 
 
-@pytest.fixture(scope="module", params=[("adaboost", ADABOOST, 42), ("gbm", GBM, 32)], ids=lambda given: given[0])
+@pytest.fixture(
+    scope="module", params=[("adaboost", ADABOOST, 42), ("gbm", GBM, 2 * len(GBM))], ids=lambda given: given[0]
+)
 def random_edits(request, tmp_path_factory):
     return edited_cases(tmp_path_factory.mktemp("edits"), *request.param)
 

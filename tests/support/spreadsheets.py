@@ -16,7 +16,7 @@ from tracer.document.model import Cell
 from tracer.render.workbook.book import workbook
 from tracer.render.workbook.layout import Layout
 
-SETTINGS = {"learning_rate": "Learning rate", "log_base": "Log base"}
+SETTINGS = {"learning_rate": "Learning rate", "log_base": "Log base", "quantile": "Quantile q"}
 
 
 def edit(source, target, data=None, **settings):

@@ -238,4 +238,6 @@ def spans_in(expr: Expr) -> list[Span]:
         return spans_in(expr.left) + spans_in(expr.right)
     if isinstance(expr, Negative):
         return spans_in(expr.operand)
+    if isinstance(expr, Call) and not expr.function.gathers:
+        return [span for arg in expr.args for span in spans_in(arg)]
     return []

@@ -14,11 +14,12 @@ import numpy as np
 
 from tracer.document import algebra
 from tracer.document.algebra import Exact, Inexact
-from tracer.document.expr import Call, Expr, Leader, Operand, Span, guard, lift
-from tracer.document.notation import Piece, addition, logarithm_name, operation, shortened
+from tracer.document.expr import Call, Expr, Leader, Operand, Span, guard, lift, spans_in
+from tracer.document.notation import ATOM, Piece, addition, logarithm_name, operation, shortened
 from tracer.document.numbers import plain, round_half_up
 
 _Form = TypeVar("_Form")
+_HAIR_LESS = 1 - 1e-12
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,10 @@ class Arguments(Generic[_Form]):
 
     def value(self, index: int) -> Any:
         return self.value_of(self.call.args[index])
+
+    @property
+    def last(self) -> _Form:
+        return self.form_of(self.call.args[-1])
 
     @property
     def result(self) -> Any:
@@ -104,7 +109,43 @@ def _printed_sum(args: Arguments[Piece]) -> Piece:
 
 
 def _printed_rank(which: str) -> Callable[[Arguments[Piece]], Piece]:
-    return lambda args: Piece(f"no. {args.form_of(args.call.args[1]).text} from the {which} of ({args.listed()})")
+    return lambda args: Piece(f"no. {args.last.within(ATOM)} in {which} order of ({args.listed()})")
+
+
+def _around_percentile(args: Arguments[_Form]) -> tuple[_Form, Fraction, _Form]:
+    """The value below, the share of the way to the next, and that next value."""
+    below, between = divmod(Fraction(repr(args.value(1))) * (len(args.parts) - 1), 1)
+    return args.ranked(below), between, args.ranked(below + bool(between))
+
+
+def _exact_percentile(args: Arguments[Exact]) -> Exact:
+    low, between, high = _around_percentile(args)
+    return algebra.summed([algebra.times(1 - between, low), algebra.times(between, high)])
+
+
+def _printed_percentile(args: Arguments[Piece]) -> Piece:
+    if args.in_symbols:
+        return Piece(f"the {args.last.text} quantile of {args[0].text}")
+    low, between, high = _around_percentile(args)
+    return (
+        operation("+", low, operation("*", Piece(plain(float(between))), operation("-", high, low))) if between else low
+    )
+
+
+def _clipped(number: Any, limit: float) -> Any:
+    return np.clip(number, -limit, limit) if isinstance(number, np.ndarray) else max(-limit, min(number, limit))
+
+
+def _exact_clip(args: Arguments[Exact]) -> Exact:
+    number, limit = args[0], args[1]
+    if not isinstance(number, Fraction) or not isinstance(limit, Fraction):
+        raise Inexact
+    return max(-limit, min(number, limit))
+
+
+def _clip_formula(number: Expr, limit: Expr) -> Expr:
+    """Within a sum over rows, MIN and MAX would pool the rows."""
+    return (ABS(number + limit) - ABS(number - limit)) / 2 if spans_in(number) else MAX(-limit, MIN(number, limit))
 
 
 ABS = Function(
@@ -125,6 +166,21 @@ LOG10 = Function("LOG10", math.log10)
 SQRT = Function("SQRT", math.sqrt)
 INT = Function("INT", math.floor, exact=_whole, printed=lambda args: Piece(f"⌊{args[0].text}⌋"))
 SIGN = Function("SIGN", lambda number: (number > 0) - (number < 0), exact=_whole)
+CLIP = Function(
+    "CLIP",
+    _clipped,
+    exact=_exact_clip,
+    printed=lambda args: Piece(f"clip({args[0].text}, ±{args[1].within(ATOM)})"),
+    formula=_clip_formula,
+)
+# The next whole number, though a product that should be whole may have come out a hair above it.
+RANK_UP = Function(
+    "RANK_UP",
+    lambda number: math.ceil(number * _HAIR_LESS),
+    exact=_whole,
+    printed=lambda args: Piece(f"⌈{args[0].text}⌉"),
+    formula=lambda number: -INT(-number * _HAIR_LESS),
+)
 # Rounding that only removes floating-point noise, so worked arithmetic leaves it out.
 TIDY = Function("ROUND", _rounded, printed=lambda args: args[0])
 # A product whose first factor is left out of worked arithmetic when it is 1.
@@ -163,18 +219,25 @@ MAX = Function(
     "MAX", lambda numbers: float(numbers.max()) if len(numbers) else 0, exact=lambda args: args.ranked(-1), gathers=_ALL
 )
 MEDIAN = Function("MEDIAN", lambda numbers: float(np.median(numbers)), exact=_exact_median, gathers=_ALL)
+PERCENTILE = Function(
+    "PERCENTILE",
+    lambda numbers, share: float(np.quantile(numbers, share)),
+    exact=_exact_percentile,
+    printed=_printed_percentile,
+    gathers=_FIRST,
+)
 SMALL = Function(
     "SMALL",
     lambda numbers, rank: float(np.sort(numbers)[int(rank) - 1]),
     exact=lambda args: args.ranked(int(args.value(1)) - 1),
-    printed=_printed_rank("least"),
+    printed=_printed_rank("rising"),
     gathers=_FIRST,
 )
 LARGE = Function(
     "LARGE",
     lambda numbers, rank: float(np.sort(numbers)[-int(rank)]),
     exact=lambda args: args.ranked(-int(args.value(1))),
-    printed=_printed_rank("greatest"),
+    printed=_printed_rank("falling"),
     gathers=_FIRST,
 )
 

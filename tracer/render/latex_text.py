@@ -39,6 +39,8 @@ _MATHS = {
     "≥": r"\geq",
     "≠": r"\neq",
     "≈": r"\approx",
+    "⌈": r"\lceil",
+    "⌉": r"\rceil",
     "√": r"\surd",
     "∞": r"\infty",
     "→": r"\rightarrow",

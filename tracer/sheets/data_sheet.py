@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from tracer.data import saved
 from tracer.data.limits import LARGEST_NUMBER, LARGEST_WEIGHT
-from tracer.document.expr import lift, total, when
+from tracer.document.expr import Ref, lift, total, when
 from tracer.document.functions import COUNT, every
 from tracer.document.model import Column, Input, Kind, Section, Table, facts, step
 from tracer.errors import counted
@@ -28,19 +28,23 @@ class MethodInputs:
     least_target: float = -LARGEST_NUMBER
 
 
-def rate_setting(context: Context, option: Option, effect: str) -> tuple[Column, Check]:
-    rate, allowed = SETTINGS.rate, f"number above 0, up to {option.most}"
-    column = Column(
-        rate,
-        "Learning rate",
-        [context.run.settings.learning_rate],
-        kind=Kind.VALUE,
-        symbol="rate",
-        input=Input(f"A {allowed}.", least=option.least, most=option.most),
-        note=effect,
+def number_setting(
+    cell: Ref, option: Option, value: float, heading: str, symbol: str, note: str
+) -> tuple[Column, Check]:
+    """A yellow cell for an option that takes a number above 0, and the check on it."""
+    includes_most = option.ends[1] == "]"
+    allowed = f"number above 0, up to {option.most}" if includes_most else f"number between 0 and {option.most}"
+    typed = Input(f"A {allowed}.", least=option.least, most=option.most)
+    column = Column(cell, heading, [value], kind=Kind.VALUE, symbol=symbol, input=typed, note=note)
+    above = cell >= option.least if option.ends[0] == "[" else cell > option.least
+    below = cell <= option.most if includes_most else cell < option.most
+    return column, Check(
+        f"the {option.name.replace('_', ' ')} must be a {allowed}", every(COUNT(cell).eq(1), above, below)
     )
-    in_range = every(COUNT(rate).eq(1), rate >= option.least, rate <= option.most)
-    return column, Check(f"the learning rate must be a {allowed}", in_range)
+
+
+def rate_setting(context: Context, option: Option, effect: str) -> tuple[Column, Check]:
+    return number_setting(SETTINGS.rate, option, context.run.settings.learning_rate, "Learning rate", "rate", effect)
 
 
 def data_section(context: Context, story: Story, inputs: MethodInputs) -> Section:

@@ -53,7 +53,7 @@ class TreeCells:
         """Where a round has a tree a class, it says whose this is."""
         if self.for_class is None:
             return f"Step {step}. {text}" if step else text
-        whose = f"Tree for {self.context.class_names[self.for_class]}"
+        whose = f"Class {self.context.class_names[self.for_class]}"
         return f"{whose}, step {step}. {text}" if step else f"{whose}. {text}"
 
     @cached_property

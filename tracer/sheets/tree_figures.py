@@ -19,7 +19,7 @@ def rule_at(cells: TreeCells, tree: Tree, node: int) -> str:
 
 
 def figure_title(cells: TreeCells, text: str) -> str:
-    whose = "" if cells.for_class is None else f", for {cells.context.class_names[cells.for_class]}"
+    whose = "" if cells.for_class is None else f", class {cells.context.class_names[cells.for_class]}"
     return f"Round {cells.round.number}{whose}: {text}"
 
 

@@ -90,3 +90,23 @@ def test_why_a_run_stops():
     separable = tracer.gbm(pd.DataFrame({"x": [1, 2, 3, 4], "y": [0, 0, 1, 1]}), rounds=200)
     assert separable.stop_reason == "underflow"
     assert np.isfinite(separable.summary()).all(axis=None)
+
+
+def test_three_classes_get_a_tree_each():
+    trace = tracer.gbm(pd.DataFrame({"x": range(6), "y": list("aabbcc")}), depth=1, rounds=2)
+    assert trace.splits()[["round", "class"]].to_numpy().tolist() == [[n, label] for n in (1, 2) for label in "abc"]
+    assert trace.splits().threshold[[0, 2]].tolist() == [1.5, 3.5]
+    assert trace.candidates(round=1).groupby("class").chosen.sum().tolist() == [1, 1, 1]
+    assert trace.rows(round=1).groupby("row").probability.sum().tolist() == approx([1] * 6)
+    assert trace.rows(round=0).probability.tolist() == approx([1 / 3] * 18)
+
+
+def test_softmax_of_two_classes_is_the_log_loss():
+    data = small_table(6, classes=True)
+    assert tracer.gbm(data, loss="softmax").predict_proba(data) == approx(tracer.gbm(data).predict_proba(data))
+
+
+def test_each_classs_tree_draws_its_own_features_from_the_same_rows():
+    trace = tracer.gbm(small_table(7).assign(y=list("abcd") * 10), max_features=1, subsample=0.5, rounds=1)
+    assert trace.splits().query("node == 1").features_drawn.nunique() > 1
+    assert (trace.rows().groupby("row").sampled.nunique() == 1).all()

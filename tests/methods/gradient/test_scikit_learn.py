@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from samples import close, tie_free_table
 from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
+from sklearn.metrics import log_loss, mean_pinball_loss
 
 import tracer
 
@@ -31,3 +32,34 @@ def test_gradient_boosting(loss, shape, rows, weighted):
     close(trace.rows().prediction, np.concatenate(list(staged)).ravel())
     if loss != "squared":
         close(trace.predict_proba(x), model.predict_proba(x))
+
+
+@pytest.mark.parametrize(("rows", "weighted"), [(300, False), (301, False), (300, True), (6000, True)])
+@pytest.mark.parametrize(("loss", "quantile"), [("huber", 0.9), ("huber", 0.6), ("quantile", 0.9), ("quantile", 0.3)])
+def test_huber_and_quantile(loss, quantile, rows, weighted):
+    x, y, weights = tie_free_table(2, rows, 0)
+    weights, role = (weights, {"weights": "w"}) if weighted else (None, {"drop": "w"})
+    # The quantile loss's residual has two values, so without weights deeper trees would meet ties.
+    depth = 1 if loss == "quantile" and not weighted else 3
+    settings = {"n_estimators": 8, "learning_rate": 0.3, "min_samples_leaf": 12, "max_depth": depth}
+    model = GradientBoostingRegressor(loss=loss, alpha=quantile, random_state=0, **settings).fit(x, y, weights)
+    options = {"rounds": 8, "learning_rate": 0.3, "min_leaf": 12, "depth": depth, **role}
+    trace = tracer.gbm(x.assign(w=weights, y=y), loss=loss, quantile=quantile, **options)
+    close(trace.rows().prediction, np.concatenate(list(model.staged_predict(x))))
+    if loss == "quantile":
+        expected = mean_pinball_loss(y, model.predict(x), alpha=quantile, sample_weight=weights)
+        close(trace.summary().train_quantile_loss.iloc[-1], expected)
+
+
+@pytest.mark.parametrize(("classes", "rows"), [(3, 300), (5, 300), (3, 6000)])
+def test_softmax(classes, rows):
+    x, y, weights = tie_free_table(3, rows, classes)
+    settings = {"n_estimators": 6, "learning_rate": 0.3, "min_samples_leaf": 12, "max_depth": 3, "random_state": 0}
+    model = GradientBoostingClassifier(**settings).fit(x, y, weights)
+    options = {"rounds": 6, "learning_rate": 0.3, "min_leaf": 12, "depth": 3, "weights": "w"}
+    trace = tracer.gbm(x.assign(w=weights, y=y), categorical="y", **options)
+    close(trace.rows().prediction, np.concatenate([scores.T.ravel() for scores in model.staged_decision_function(x)]))
+    close(trace.rows(round=6).probability, model.predict_proba(x).T.ravel())
+    close(trace.predict_proba(x), model.predict_proba(x))
+    close(trace.predict(x), model.predict(x))
+    close(trace.summary().train_log_loss.iloc[-1], log_loss(y, model.predict_proba(x), sample_weight=weights))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from tracer.methods.gradient.losses import LOSSES, OTHER_NAMES, loss_named
 from tracer.trace.method import Method
-from tracer.trace.options import ROUNDS, SAMPLING_OPTIONS, Options, choice, rate_option, tree_options
+from tracer.trace.options import ROUNDS, SAMPLING_OPTIONS, Option, Options, choice, rate_option, tree_options
 
 if TYPE_CHECKING:
     from tracer.data.dataset import Dataset
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from tracer.sheets.lesson import Lesson
 
 RATE = rate_option("Shrinks every tree. Default: 1.", most=2)
+_QUANTILE = "The quantile that quantile loss fits; for Huber's, that of |y − F| which sets δ. Default: 0.9."
+PARAMETERS = {"quantile": Option("quantile", "number", "Q", _QUANTILE, most=1, ends="()")}  # that some losses take
 
 
 class GradientBoosting(Method["Lesson"]):
@@ -36,8 +38,17 @@ class GradientBoosting(Method["Lesson"]):
         ROUNDS,
         RATE,
         *tree_options(default_depth="2"),
-        choice("loss", LOSSES, "Default: log for two classes, else squared.", OTHER_NAMES),
-        choice("init", "constant|zero|tree", "The initial model. Default: the best constant."),
+        choice("loss", LOSSES, "Default: squared for a number, log for two classes, softmax for more.", OTHER_NAMES),
+        *PARAMETERS.values(),
+        Option(
+            "init",
+            "text or number",
+            "constant|zero|tree|NUMBER",
+            "The initial model; a number is its prediction. Default: the best constant.",
+            choices=("constant", "zero", "tree"),
+            least=-1e100,
+            most=1e100,
+        ),
         *SAMPLING_OPTIONS,
     )
 
@@ -52,6 +63,6 @@ class GradientBoosting(Method["Lesson"]):
         return new_run(data, options)
 
     def lesson(self, run: GradientRun) -> Lesson:
-        from tracer.methods.gradient.lesson import GradientLesson
+        from tracer.methods.gradient.lesson import lesson_for
 
-        return GradientLesson(run)
+        return lesson_for(run)

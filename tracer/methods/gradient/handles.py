@@ -9,6 +9,7 @@ from tracer.trace.metrics import PredictionColumns
 
 class LossSettingColumns(Columns):
     noise = Handle()
+    quantile = Handle()
 
 
 class TargetColumns(GoalColumns):

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from tracer.document.expr import Expr, Ref, Span, guard, total, weighted
-from tracer.document.functions import MAX, MEDIAN, MIN, every
+from tracer.document.functions import MAX, MEDIAN, MIN, PERCENTILE, RANK_UP, SMALL, every
+from tracer.document.handles import Columns
 from tracer.document.model import Column
 from tracer.methods.gradient.handles import GradientNodeColumns, ResidualColumns
 from tracer.methods.gradient.leaves import WEIGHT_SLACK
+from tracer.sheets.row_set import RowSet
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class RowCells:
     own: ResidualColumns
     y: Ref  # as a number
     scores: Sequence[Expr]  # all of the row's scores so far, of which `F` is one
+    of_round: Columns  # the loss's own figures for this round
 
     @property
     def F(self) -> Ref:
@@ -48,6 +51,11 @@ class GroupCells:
     label: str
     workings: dict[str, Column]  # collects those columns
 
+    @classmethod
+    def whole(cls, rows: RowSet, home: Ref, label: str, workings: dict[str, Column]) -> Self:
+        counted = [] if rows.weight is None else [rows.given.weight > 0]
+        return cls(rows.weight, rows.mass, (), counted, home, label, workings)
+
     def sum(self, term: Expr) -> Expr:
         return total(weighted(self.weight, term), *self.where)
 
@@ -62,6 +70,12 @@ class GroupCells:
         lower = self._reaching(value, value.span() <= value, half, "lower", "half the weight below")
         upper = self._reaching(value, value.span() >= value, half, "upper", "half the weight above")
         return (MIN(lower) + MAX(upper)) / 2
+
+    def quantile(self, value: Ref, share: Expr) -> Expr:
+        if self.weight is None:
+            return SMALL(self._picked(value), RANK_UP(share * self.mass))
+        enough = total(self.weight, *self.where) * share * (1 - WEIGHT_SLACK)
+        return MIN(self._reaching(value, value.span() <= value, enough, "lower", "enough weight below"))
 
     def _picked(self, value: Ref) -> Span:
         if not self.row_is_in:
@@ -93,6 +107,9 @@ class StartCells:
     classes: Sequence[Expr]
     target_name: str
     class_names: Sequence[str]
+
+    def starting_quantile(self, share: Expr) -> Expr:
+        return PERCENTILE(self.y.span(), share) if self.rows.weight is None else self.rows.quantile(self.y, share)
 
     def share(self, code: int, handle: Ref, symbol: str, values: Callable[..., Any]) -> Term:
         formula = total(self.rows.weight, self.y.span().eq(self.classes[code])) / self.rows.mass

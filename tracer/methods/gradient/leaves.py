@@ -55,6 +55,10 @@ class Leaves:
         lower, upper = self._reaching(values, [0.5 - WEIGHT_SLACK, 0.5 + WEIGHT_SLACK])
         return (lower + upper) / 2  # type: ignore[no-any-return]
 
+    def quantile(self, values: Floats, share: float) -> Floats:
+        """The least value with at least this share of the weight at or below it."""
+        return self._reaching(values, [share * (1 - WEIGHT_SLACK)])[0]  # type: ignore[no-any-return]
+
     def _reaching(self, values: Floats, shares: Sequence[float]) -> Floats:
         """(shares, nodes): in rising order, the first value at which the running weight reaches each share."""
         weight = np.ones(len(values)) if self.weight is None else self.weight
@@ -65,3 +69,8 @@ class Leaves:
             running = weight[rows].cumsum()
             found[:, self.of_row[rows[0]]] = values[rows[np.searchsorted(running, running[-1] * np.array(shares))]]
         return found
+
+
+def starting_quantile(y: Floats, weight: Floats | None, share: float) -> Floats:
+    """As in scikit-learn: between the two nearest rows, but the lower one if the rows have weights."""
+    return np.quantile(y, [share]) if weight is None else Leaves.whole(len(y), weight).quantile(y, share)

@@ -3,7 +3,8 @@
 from tracer.document.expr import Expr, join, lift
 from tracer.document.functions import largest_size
 from tracer.document.model import Column, Section
-from tracer.methods.gradient import RATE
+from tracer.methods.gradient import PARAMETERS, RATE
+from tracer.methods.gradient.class_tables import ClassFinalTables, ClassRoundTables
 from tracer.methods.gradient.figures import prediction_scale
 from tracer.methods.gradient.final_tables import GradientFinalTables
 from tracer.methods.gradient.handles import LOSS_SETTINGS
@@ -14,13 +15,17 @@ from tracer.methods.gradient.run import GradientRun
 from tracer.methods.gradient.start_tables import start_section
 from tracer.methods.gradient.tree_tables import leaf_text
 from tracer.sheets.context import Context
-from tracer.sheets.data_sheet import MethodInputs, rate_setting
+from tracer.sheets.data_sheet import MethodInputs, number_setting, rate_setting
 from tracer.sheets.handles import SETTINGS
 from tracer.sheets.lesson import Lesson
 from tracer.sheets.model_figures import model_figure
 from tracer.sheets.node_slots import NodeSlots
 from tracer.sheets.overview import Introduction
 from tracer.trace.rounds import StopReason
+
+
+def lesson_for(run: GradientRun) -> Lesson:
+    return ClassLesson(run) if len(run.tree_classes) > 1 else GradientLesson(run)
 
 
 class GradientLesson(Lesson):
@@ -42,9 +47,9 @@ class GradientLesson(Lesson):
     def method_line(self, context: Context) -> Expr:
         loss = self.run.settings.loss
         rules = f"residual r = {loss.residual_text}; leaf value = {loss.leaf_text}; new F = F + "
-        return join(
-            f"Gradient boosting, {loss.name} loss: {rules}", SETTINGS.rate, " · leaf value.", self.coding(context)
-        )
+        values = [join(f" {name[0]} = ", SETTINGS[name], ".") for name in loss.parameters]
+        opening = f"Gradient boosting, {loss.name} loss: {rules}"
+        return join(opening, SETTINGS.rate, " · leaf value.", self.coding(context), *values)
 
     def coding(self, context: Context) -> str:
         return f" {context.target_name} = {context.class_names[1]} counts as 1." if context.labels else ""
@@ -59,7 +64,19 @@ class GradientLesson(Lesson):
         loss, (rate, rate_check) = self.run.settings.loss, rate_setting(context, RATE, "Shrinks every tree")
         size = lift(1) if context.labels else largest_size(context.train.given.y.span())
         noise = Column(LOSS_SETTINGS.noise, "Rounding noise", [loss.noise], size * NOISE, working=True)
-        return MethodInputs([rate, noise], [rate_check], "Counts as 1", loss.least_target)
+        columns, checks = [rate], [rate_check]
+        for name in loss.parameters:
+            column, check = number_setting(
+                SETTINGS[name],
+                PARAMETERS[name],
+                getattr(loss, name),
+                f"{name.capitalize()} {name[0]}",
+                name[0],
+                "Of the loss",
+            )
+            columns.append(column)
+            checks.append(check)
+        return MethodInputs([*columns, noise], checks, "Counts as 1", loss.least_target)
 
     def why_stopped(self) -> dict[StopReason, str]:
         return super().why_stopped() | {
@@ -73,3 +90,10 @@ class GradientLesson(Lesson):
         nodes = 2 * NodeSlots(run.settings.shape).searchable_count + 1
         ranking = run.settings.loss.columns_a_leaf * nodes * len(rows) * (1 if rows.weight is None else 2)
         return super().estimated_formulas() + ranking * len(run.settings.numbers)
+
+
+class ClassLesson(GradientLesson):
+    round_tables, final_tables = ClassRoundTables, ClassFinalTables
+
+    def coding(self, context: Context) -> str:
+        return " Each class has its own score F and its own tree, for which y is 1 in that class's rows."

@@ -15,7 +15,7 @@ from tracer.trees.learner import Fit
 @dataclass(frozen=True, kw_only=True)
 class GradientSettings(Settings):
     loss: Loss
-    init: Literal["constant", "zero", "tree"]
+    init: Literal["constant", "zero", "tree"] | float  # a number is on the scale of the predictions
     start: Floats  # one row's score, with a last axis of length 1
 
     @property

@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 
 from tracer.data.dataset import Dataset, Floats
 from tracer.errors import TracerError
+from tracer.methods.gradient import PARAMETERS
 from tracer.methods.gradient.leaves import Leaves
 from tracer.methods.gradient.loop import gradient_boosting
-from tracer.methods.gradient.losses import loss_named
+from tracer.methods.gradient.losses import LOSSES, loss_named
+from tracer.methods.gradient.losses.loss import Loss
 from tracer.methods.gradient.rounds import GradientRound, GradientSettings, WorkedGradientRound, of_class
 from tracer.trace.metrics import Metric
 from tracer.trace.options import Options
@@ -27,15 +29,34 @@ from tracer.trees.tree import lone_root
 
 
 def new_run(data: Dataset, options: Options) -> "GradientRun":
-    if len(data.classes) > 2:
-        raise TracerError("Gradient boosting here classifies two classes. Use tracer adaboost, or another --target.")
-    loss = loss_named(options.get("loss", "log" if data.classes else "squared")).for_data(data, options)
+    default = {0: "squared", 2: "log"}.get(len(data.classes), "softmax")
+    loss = loss_named(options.get("loss", default)).for_data(data, options)
+    for option in PARAMETERS.values():
+        if option.name in options and option.name not in loss.parameters:
+            takers = " or ".join(name for name in LOSSES if option.name in loss_named(name).parameters)
+            raise TracerError(f"{option.flag} is for --loss {takers}, but the loss here is {loss.name}.")
     init = options.get("init", "constant")
-    start = loss.start(loss.targets(data.train.y), data.train.weight)
-    if init != "constant":
-        start = np.zeros_like(start)
+    start = _start(data, loss, init)
     settings = GradientSettings(**shared_settings(data, options, depth=2), loss=loss, init=init, start=start)
     return GradientRun(data, settings, Grower(data, settings.shape))
+
+
+def _start(data: Dataset, loss: Loss, init: str | float) -> Floats:
+    best = loss.start(loss.targets(data.train.y), data.train.weight)
+    if isinstance(init, str):
+        return best if init == "constant" else np.zeros_like(best)
+    if best.ndim > 1:
+        raise TracerError(
+            f"--init {init:g}: {loss.name} loss starts with a score for each class. Use constant or zero."
+        )
+    with np.errstate(all="ignore"):
+        start = loss.link(np.array([init]))
+    if not abs(start[0]) <= loss.largest_score:
+        raise TracerError(
+            f"--init {init:g} is not a prediction that {loss.name} loss can make. The best constant here predicts "
+            f"{loss.inverse_link(best)[0]:.3g}."
+        )
+    return start
 
 
 class GradientRun(Run[GradientRound, WorkedGradientRound]):

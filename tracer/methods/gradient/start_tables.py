@@ -2,6 +2,7 @@
 
 from tracer.document.expr import Const, Operand, Ref, guard, join, lift
 from tracer.document.model import Column, Kind, Section, Table, facts, step
+from tracer.document.numbers import plain
 from tracer.methods.gradient.handles import START, start_cell, update_cells
 from tracer.methods.gradient.leaf_cells import GroupCells, StartCells, Term
 from tracer.methods.gradient.run import GradientRun
@@ -29,7 +30,9 @@ def _starts_in_words(context: Context) -> list[Operand]:
     parts: list[Operand] = []
     for code in context.run.tree_classes:
         parts += (
-            [", ", start_cell(code)] if code is None else [", ", start_cell(code), f" for {context.class_names[code]}"]
+            [", ", start_cell(code)]
+            if code is None
+            else [", ", start_cell(code), f" for class {context.class_names[code]}"]
         )
     return parts[1:]
 
@@ -39,13 +42,18 @@ def _constant(context: Context, run: GradientRun, rows: RowSet) -> list[Table]:
     home = Ref(table_key(0, "medians"), "y")
     terms, formulas = list[Term](), [lift(0)] * len(run.tree_classes)
     method, meaning = "0", "zero"
-    if run.settings.init == "constant":
-        counted = [] if rows.weight is None else [rows.given.weight > 0]
-        group = GroupCells(rows.weight, rows.mass, (), counted, home, context.target_name, workings)
+    if isinstance(given := run.settings.init, float):
+        formulas, method, meaning = (
+            [loss.link_formula(lift(given))],
+            f"the score that predicts {plain(given)}",
+            "the start that was given",
+        )
+    elif run.settings.init == "constant":
+        group = GroupCells.whole(rows, home, context.target_name, workings)
         cells = StartCells(group, rows.given.y, context.classes, context.target_name, context.class_names)
         terms, formulas = loss.start_terms(cells), loss.start_formulas(cells)
         method = loss.start_text.format(target=context.target_name, positive="".join(context.class_names[1:2]))
-        meaning = f"the constant with the least {loss.name} loss"
+        meaning = loss.start_meaning
 
     columns = [term_column(term, term.values and [term.values(loss.targets(train.y), train.weight)]) for term in terms]
     for code, value, formula in zip(run.tree_classes, run.start.ravel(), formulas, strict=True):

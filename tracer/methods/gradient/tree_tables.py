@@ -8,7 +8,8 @@ import numpy as np
 
 from tracer.data.dataset import Floats
 from tracer.document.expr import Const, Expr, Pick, Ref, join, lift, total
-from tracer.document.model import Column, Kind, Step, Table, Values, step
+from tracer.document.handles import Columns
+from tracer.document.model import Column, Kind, Step, Table, Values, facts, step
 from tracer.document.notation import subscript
 from tracer.document.numbers import precision_for
 from tracer.methods.gradient.handles import GradientNodeColumns, ResidualColumns, update_cells
@@ -45,7 +46,7 @@ class GradientTreeTables:
         self.member = worked.round.members[cells.for_class or 0] if worked else None
         self.node, self.row = GradientNodeColumns(cells.node.table), ResidualColumns(cells.goal.table)
         y = self.row.y01 if cells.context.labels else self.row.y
-        self._row_cells = RowCells(self.row, y, self._scores_before(cells.rows))
+        self._row_cells = RowCells(self.row, y, self._scores_before(cells.rows), Columns(cells.key("loss"), 1))
         self._leaf_workings: dict[str, Column] = {}
 
     def steps(self) -> list[Step]:
@@ -58,9 +59,10 @@ class GradientTreeTables:
             self._node_working(),
             self._leaf_text,
         )
+        residuals = step(self._residual_table(), self._round_table())
         title, workings = cells.title("y − F in each leaf"), list(self._leaf_workings.values())
         ranked = self._rows.table(cells.key("medians"), title, workings, self._worked is not None)
-        return [step(self._residual_table()), *candidates, step(*tree.blocks, ranked)]
+        return [residuals, *candidates, step(*tree.blocks, ranked)]
 
     def _leaf_text(self, node: int) -> str:
         assert self.member is not None
@@ -110,6 +112,22 @@ class GradientTreeTables:
             sentence=lift(sentence),
             method=lift(self._gradient.residual_method),
             worked=[column.handle.at(1) for column in columns if column.key in (own.p.column, own.residual.column)],
+            topic="rows",
+        )
+
+    def _round_table(self) -> Table | None:
+        """What the loss sets afresh in this round."""
+        rows = GroupCells.whole(self._rows, Ref(self.cells.key("medians"), "all"), "All rows", self._leaf_workings)
+        terms = self._loss.round_terms(rows, self._row_cells)
+        if not terms:
+            return None
+        return facts(
+            self._row_cells.of_round.table,
+            "The loss in this round",
+            [term_column(term, self._worked and term.values and [term.values()]) for term in terms],
+            self._worked is not None,
+            guard=self.cells.round.runs,
+            worked=[term.handle for term in terms],
             topic="rows",
         )
 
@@ -169,6 +187,7 @@ class GradientTreeTables:
             *self._loss_columns(leaves, self._loss.node_terms, leaves_only=False),
             Column(node.mean, "mean", None, node.sum / self._mass, working=True),
             summed(node.unsplit, "Squared error", "the node's squared error", lambda rows: rows.sum(squares)),
+            *self._loss_columns(leaves, self._loss.leaf_terms, leaves_only=True),
             Column(node.value, "Leaf value", values, formulas, symbol="leaf value", guard=cells.is_leaf),
             Column(node.step, "Step", steps, self._shrunk(node.value), symbol="step", guard=node.value.ne("")),
         ]

@@ -9,8 +9,11 @@ if TYPE_CHECKING:
 LOSSES = {
     "squared": "numbers:Squared",
     "absolute": "numbers:Absolute",
+    "huber": "numbers:Huber",
+    "quantile": "numbers:Quantile",
     "log": "classes:Log",
     "exponential": "classes:Exponential",
+    "softmax": "classes:Softmax",
 }
 OTHER_NAMES = {  # as in R's gbm
     "gaussian": "squared",
@@ -18,6 +21,7 @@ OTHER_NAMES = {  # as in R's gbm
     "bernoulli": "log",
     "deviance": "log",
     "adaboost": "exponential",
+    "multinomial": "softmax",
 }
 
 

@@ -2,18 +2,32 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import ClassVar
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tracer.data.dataset import Floats
+from tracer.data.dataset import Dataset, Floats
 from tracer.data.target import Task
-from tracer.document.expr import HALF, Expr
+from tracer.document.expr import HALF, Expr, Ref, added, lift
 from tracer.document.functions import ABS, EXP, LN
-from tracer.methods.gradient.handles import START, UpdateColumns
+from tracer.methods.gradient.handles import START, GradientNodeColumns, UpdateColumns
 from tracer.methods.gradient.leaf_cells import RowCells, StartCells, Term
-from tracer.methods.gradient.losses.loss import NewtonLoss
-from tracer.trace.metrics import ACCURACY, AUC, MeanLoss, Metric, ScoredCells, log_loss, two_class_log_loss
+from tracer.methods.gradient.leaves import Leaves
+from tracer.methods.gradient.losses.loss import NOISE, NewtonLoss
+from tracer.trace.metrics import (
+    ACCURACY,
+    AUC,
+    MeanLoss,
+    Metric,
+    PredictionColumns,
+    ScoredCells,
+    log_loss,
+    many_class_log_loss,
+    two_class_log_loss,
+)
+from tracer.trace.options import Options
 from tracer.trace.scores import probabilities, sigmoid
 
 
@@ -23,7 +37,7 @@ class _TwoClassLoss(NewtonLoss):
 
     @classmethod
     def task(cls) -> Task:
-        return Task("two classes", f"--loss {cls.name}", "--loss squared")
+        return Task("two classes", f"--loss {cls.name}", "--loss softmax for classes or --loss squared for a number")
 
     def link(self, prediction: Floats) -> Floats:
         return np.log(prediction / (1 - prediction)) / self.log_odds_per_score
@@ -137,3 +151,80 @@ class Exponential(_TwoClassLoss):
     @property
     def metrics(self) -> Sequence[Metric]:
         return self.main_metric, self.log_loss, AUC, ACCURACY
+
+
+@dataclass(frozen=True, kw_only=True)
+class Softmax(NewtonLoss):
+    """−ln of the probability of the row's class. Each class has its own score, and its own tree in each round.
+
+    This is Friedman's (2001) Algorithm 6. For a class's tree, y is 1 in that class's rows and 0 in the others.
+    """
+
+    classes: int
+
+    name, prediction_name, prediction_symbol = "softmax", "probability", "p"
+    start_text = "ln(the class's share), less the mean of those logarithms"
+    inverse_link_text, residual_text, curvature_text = "exp(F) / Σ exp(F) over the classes", "y − p", "p(1 − p)"
+    leaf_text = "(K − 1) / K · Σ r / Σ p(1 − p), for K classes"
+
+    @classmethod
+    def task(cls) -> Task:
+        return Task("classes", "--loss softmax", "--loss squared")
+
+    @classmethod
+    def for_data(cls, data: Dataset, options: Options) -> Self:
+        return cls(noise=NOISE, classes=len(data.classes))
+
+    def targets(self, y: NDArray[Any]) -> Floats:
+        return (y == np.arange(self.classes)[:, None]).astype(float)  # type: ignore[no-any-return]
+
+    def link(self, prediction: Floats) -> Floats:
+        """Adding one number to every score changes no probability. As in scikit-learn, they are centred on 0."""
+        return np.log(prediction) - np.log(prediction).mean(axis=0)  # type: ignore[no-any-return]
+
+    def start_terms(self, cells: StartCells) -> list[Term]:
+        def share(code: int) -> Term:
+            symbol = f"share of {cells.class_names[code]}"
+            return cells.share(code, START[f"share{code}"], symbol, lambda y, w: np.average(y[code], weights=w))
+
+        return list(map(share, range(self.classes)))
+
+    def start_formulas(self, cells: StartCells) -> list[Expr]:
+        logarithms = [LN(term.handle) for term in self.start_terms(cells)]
+        return [own - added(logarithms) / self.classes for own in logarithms]
+
+    def inverse_link(self, F: Floats) -> Floats:
+        return probabilities(F)
+
+    def inverse_link_formula(self, F: Expr, scores: Sequence[Expr]) -> Expr:
+        return EXP(F) / added(map(EXP, scores))
+
+    def prediction_terms(self, own: PredictionColumns, scores: Sequence[Ref], names: Sequence[str]) -> list[Term]:
+        def probability(code: int) -> Term:
+            formula, symbol = self.inverse_link_formula(scores[code], scores), f"p of {names[code]}"
+            return Term(
+                own[f"p{code}"], names[code], formula, symbol, lambda F: probabilities(F)[code], "Probability of"
+            )
+
+        return list(map(probability, range(self.classes)))
+
+    def curvature(self, y: Floats, F: Floats) -> Floats:
+        p = probabilities(F)
+        return p * (1 - p)
+
+    def curvature_formula(self, row: RowCells) -> Expr:
+        return row.own.p * (1 - row.own.p)
+
+    def leaf_values(self, leaves: Leaves, y: Floats, F: Floats, r: Floats) -> Floats:
+        return (self.classes - 1) / self.classes * super().leaf_values(leaves, y, F, r)
+
+    def step_formula(self, node: GradientNodeColumns) -> Expr:
+        return lift(self.classes - 1) / self.classes * node.sum / node.curvature
+
+    @property
+    def main_metric(self) -> Metric:
+        return log_loss(1, lambda cells: many_class_log_loss(cells.scores, cells))
+
+    @property
+    def metrics(self) -> Sequence[Metric]:
+        return self.main_metric, ACCURACY

@@ -17,7 +17,7 @@ from tracer.data.target import Task
 from tracer.document.expr import Expr, Ref, Span, added, guard, total
 from tracer.document.functions import COUNT, largest_size
 from tracer.methods.gradient.handles import LOSS_SETTINGS, GradientNodeColumns
-from tracer.methods.gradient.leaf_cells import LeafCells, RowCells, StartCells, Term
+from tracer.methods.gradient.leaf_cells import GroupCells, LeafCells, RowCells, StartCells, Term
 from tracer.methods.gradient.leaves import Leaves
 from tracer.sheets.handles import LEAF
 from tracer.trace.metrics import MeanSquaredError, Metric, PredictionColumns, mean_absolute_error
@@ -35,6 +35,7 @@ class Loss(ABC):
     start_text: ClassVar[str]  # may use {target} and {positive}
     residual_text: ClassVar[str]
     leaf_text: ClassVar[str]
+    parameters: ClassVar[tuple[str, ...]] = ()  # the options that set its fields
     least_target: ClassVar[float] = -LARGEST_NUMBER
     columns_a_leaf: ClassVar[int] = 0  # that a workbook needs to rank a leaf's rows
     largest_score: ClassVar[float] = 1e120  # past this the next round's arithmetic would overflow
@@ -45,7 +46,8 @@ class Loss(ABC):
 
     @classmethod
     def for_data(cls, data: Dataset, options: Options) -> Self:
-        return cls(noise=NOISE * float(np.abs(data.train.y).max()))
+        given = {name: options[name] for name in cls.parameters if name in options}
+        return cls(noise=NOISE * float(np.abs(data.train.y).max()), **given)
 
     def targets(self, y: NDArray[Any]) -> Floats:
         """Shaped like F."""
@@ -128,6 +130,10 @@ class Loss(ABC):
     def start_terms(self, cells: StartCells) -> list[Term]:  # y, weight
         return []
 
+    def round_terms(self, rows: GroupCells, row: RowCells) -> list[Term]:  # none
+        """What `in_round` sets, from all the rows."""
+        return []
+
     def terms_before_residual(self, row: RowCells) -> list[Term]:  # F
         return []
 
@@ -137,9 +143,16 @@ class Loss(ABC):
     def node_terms(self, leaf: LeafCells) -> list[Term]:  # leaves, y, F; a node has the sum of its leaves'
         return []
 
+    def leaf_terms(self, leaf: LeafCells) -> list[Term]:  # leaves, y, F; only a leaf has these
+        return []
+
     def prediction_terms(self, own: PredictionColumns, scores: Sequence[Ref], names: Sequence[str]) -> list[Term]:  # F
         """The inverse link of each score, unless that is the score itself. `names` are the classes'."""
         return []
+
+    @property
+    def start_meaning(self) -> str:
+        return f"the constant with the least {self.name} loss"
 
     @property
     def residual_method(self) -> str:

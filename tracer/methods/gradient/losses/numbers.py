@@ -1,17 +1,19 @@
 """The losses for a numeric target (Friedman, 2001, section 4)."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from tracer.data.dataset import Floats
-from tracer.document.expr import Expr, guard, lift
-from tracer.document.functions import ABS, SIGN
+from tracer.document.expr import HALF, Expr, guard, lift, when
+from tracer.document.functions import ABS, CLIP, MAX, SIGN
 from tracer.methods.gradient.handles import LOSS_SETTINGS
-from tracer.methods.gradient.leaf_cells import LeafCells, RowCells, StartCells, Term
-from tracer.methods.gradient.leaves import Leaves
+from tracer.methods.gradient.leaf_cells import GroupCells, LeafCells, RowCells, StartCells, Term
+from tracer.methods.gradient.leaves import Leaves, starting_quantile
 from tracer.methods.gradient.losses.loss import NOISE, Loss
-from tracer.trace.metrics import AUC, Metric
+from tracer.trace.metrics import AUC, MeanLoss, Metric
 
 
 class Squared(Loss):
@@ -94,3 +96,108 @@ class Absolute(_SidedLoss):
 
     def leaf_formula(self, leaf: LeafCells) -> Expr:
         return leaf.rows.median(leaf.row.own.remains)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _QuantileLoss(_RobustLoss):
+    """It follows scikit-learn: only the start interpolates, and every later quantile or median is the lower one."""
+
+    quantile: float = 0.9
+    parameters = ("quantile",)
+
+
+class Quantile(_QuantileLoss, _SidedLoss):
+    """The pinball loss: q · (y − F) for a row at or above F, and (1 − q) · (F − y) for one below."""
+
+    name = "quantile"
+    start_text, leaf_text = "the q quantile of {target}", "the q quantile of its y − F"
+    residual_text = "q where y ≥ F, else q − 1"
+
+    def start(self, y: Floats, weight: Floats | None) -> Floats:
+        return starting_quantile(y, weight, self.quantile)
+
+    def start_formulas(self, cells: StartCells) -> list[Expr]:
+        return [cells.starting_quantile(LOSS_SETTINGS.quantile)]
+
+    @property
+    def start_meaning(self) -> str:
+        return "the target's own quantile"
+
+    def residual(self, y: Floats, F: Floats) -> Floats:
+        # A row that is fitted exactly counts as at F, whichever way its rounding fell.
+        return np.where(y - F >= -self.noise, self.quantile, self.quantile - 1)
+
+    def residual_formula(self, row: RowCells) -> Expr:
+        q, remains = LOSS_SETTINGS.quantile, row.own.remains
+        return guard(ABS(remains) > LOSS_SETTINGS.noise, when(remains > 0, q, q - 1), q)
+
+    def leaf_values(self, leaves: Leaves, y: Floats, F: Floats, r: Floats) -> Floats:
+        return leaves.quantile(y - F, self.quantile)
+
+    def leaf_formula(self, leaf: LeafCells) -> Expr:
+        return leaf.rows.quantile(leaf.row.own.remains, LOSS_SETTINGS.quantile)
+
+    @property
+    def main_metric(self) -> Metric:
+        q = LOSS_SETTINGS.quantile
+        return MeanLoss(
+            "quantile_loss",
+            "quantile loss",
+            "the row's quantile loss",
+            lambda y, F: np.maximum(self.quantile * (y - F), (self.quantile - 1) * (y - F)),
+            lambda cells: MAX(q * cells.row.remains, (q - 1) * cells.row.remains),
+        )
+
+    @property
+    def metrics(self) -> Sequence[Metric]:
+        return self.mse, self.mae, self.main_metric
+
+
+@dataclass(frozen=True, kw_only=True)
+class Huber(_QuantileLoss):
+    """Squared loss within δ of F, and absolute loss beyond. δ changes from round to round, so MAE judges the fit."""
+
+    delta: float = np.inf
+
+    name = "huber"
+    start_text, residual_text = "the median of {target}", "y − F, clipped to ±δ"
+    leaf_text = "m + the mean of (y − F − m, clipped to ±δ), where m is its lower median of y − F"
+
+    def start(self, y: Floats, weight: Floats | None) -> Floats:
+        return starting_quantile(y, weight, 0.5)
+
+    def start_formulas(self, cells: StartCells) -> list[Expr]:
+        rows = cells.rows
+        return [rows.median(cells.y) if rows.weight is None else rows.quantile(cells.y, HALF)]
+
+    @property
+    def start_meaning(self) -> str:
+        return "the median, which outliers cannot drag,"
+
+    def in_round(self, y: Floats, F: Floats, weight: Floats | None) -> Self:
+        return replace(self, delta=float(Leaves.whole(len(y), weight).quantile(np.abs(y - F), self.quantile)[0]))
+
+    def round_terms(self, rows: GroupCells, row: RowCells) -> list[Term]:
+        formula = rows.quantile(row.own["size"], LOSS_SETTINGS.quantile)
+        return [Term(row.of_round["delta"], "δ, the q quantile of |y − F|", formula, "δ", lambda: self.delta)]
+
+    def terms_before_residual(self, row: RowCells) -> list[Term]:
+        return [*super().terms_before_residual(row), Term(row.own["size"], "|y − F|", ABS(row.own.remains))]
+
+    def residual(self, y: Floats, F: Floats) -> Floats:
+        return np.clip(y - F, -self.delta, self.delta)
+
+    def residual_formula(self, row: RowCells) -> Expr:
+        return CLIP(row.own.remains, row.of_round["delta"])
+
+    def leaf_values(self, leaves: Leaves, y: Floats, F: Floats, r: Floats) -> Floats:
+        median = leaves.quantile(y - F, 0.5)
+        return median + leaves.mean(np.clip(y - F - median[leaves.of_row], -self.delta, self.delta))
+
+    def leaf_terms(self, leaf: LeafCells) -> list[Term]:
+        formula = leaf.rows.quantile(leaf.row.own.remains, HALF)
+        return [Term(leaf.node["median"], "Median m", formula, "m", lambda leaves, y, F: leaves.quantile(y - F, 0.5))]
+
+    def leaf_formula(self, leaf: LeafCells) -> Expr:
+        median, remains = leaf.node["median"], leaf.row.own.remains.span()
+        return median + leaf.rows.mean(CLIP(remains - median, leaf.row.of_round["delta"]))

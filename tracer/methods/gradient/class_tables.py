@@ -1,0 +1,78 @@
+"""The tables of a model with a score for each class, which grows a tree a class in each round."""
+
+from tracer.data.dataset import Floats
+from tracer.document.expr import Expr, Operand, join, lift
+from tracer.document.model import Column, Step, Table, step
+from tracer.document.notation import subscript
+from tracer.methods.gradient.final_tables import GradientFinalTables
+from tracer.methods.gradient.handles import start_cell, update_cells
+from tracer.methods.gradient.round_tables import GradientRoundTables
+from tracer.methods.gradient.rounds import of_class
+from tracer.methods.gradient.score_columns import score_columns
+from tracer.methods.gradient.tree_tables import GradientTreeTables
+from tracer.sheets.metric_table import Scored
+from tracer.sheets.row_set import RowSet
+from tracer.trace.metrics import PredictionColumns
+
+LARGEST_WINS = "the largest predicts"
+
+
+class ClassRoundTables(GradientRoundTables):
+    def splits_made(self) -> Expr:
+        parts: list[Operand] = []
+        for tree, name in zip(self.trees, self.context.class_names, strict=True):
+            parts += [", ", tree.node.split.at(1), f" for class {name}"]
+        return join("Roots: ", *parts[1:])
+
+    def steps(self) -> list[Step]:
+        steps = []
+        for tree in self.trees:
+            steps += [*tree.steps(), step(*(self._new_scores(tree, rows) for rows in self.round.sets))]
+        return [*steps, step(self.outcome_table(), *map(self._probabilities, self.scored))]
+
+    def _new_scores(self, tree: GradientTreeTables, rows: RowSet) -> Table:
+        code = tree.cells.for_class
+        own = update_cells(self.number, rows.name, code)
+        values = self.kept and of_class(self.run.score(rows.x, self.number), code)
+        score = Column(own.score, "New score F", values, own.before + own.step, symbol=f"F{subscript(self.number)}")
+        title = tree.cells.title("The new scores", 4) if rows.is_training else tree.cells.title("The held-out rows")
+        return rows.table(
+            own.table,
+            title,
+            [*tree.update_columns(rows), score],
+            self.kept is not None,
+            guard=self.round.is_kept,
+            sentence=lift("Each row's score for this class moves by the step of its leaf."),
+            method=lift("new F = F so far + step"),
+            worked=[own.score.at(1)] if rows.is_training else (),
+            topic="rows",
+        )
+
+    def _probabilities(self, scored: Scored) -> Table:
+        rows = scored.rows
+        scores = [update_cells(self.number, rows.name, code).score for code in self.run.tree_classes]
+        columns = self.answer_columns(scored, scores)
+        first_probability = columns[len(scores)].handle.at(1)
+        return rows.table(
+            scored.table,
+            "Step 5. The new probabilities" if rows.is_training else "The held-out rows",
+            rows.copied_columns(scored.table) + columns,
+            self.kept is not None,
+            guard=self.round.is_kept,
+            sentence=lift("Only now, with a new score for every class, do the probabilities change."),
+            method=lift(f"probability = exp(F) / Σ exp(F) over the classes;  {LARGEST_WINS}"),
+            worked=[first_probability] if rows.is_training else (),
+            topic="rows",
+        )
+
+
+class ClassFinalTables(GradientFinalTables):
+    def method(self, rows: RowSet) -> str:
+        return f"For each class, {self.run.settings.loss.sum_method};  {LARGEST_WINS}"
+
+    def columns(self, rows: RowSet, own: PredictionColumns, score: Floats) -> list[Column]:
+        sums = []
+        for code in self.run.tree_classes:
+            start = [] if 0 in self.run.settings.numbers else [start_cell(code)]
+            sums.append(self.sum_formula([*start, *(update_cells(n, rows.name, code).step for n in self.numbers)]))
+        return score_columns(self.run.settings.loss, rows, own, score, sums, "F")
