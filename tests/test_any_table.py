@@ -20,7 +20,7 @@ LIMITS = ["max_rounds", "max_rows", "max_candidates", "max_nodes"]
 ODDITIES = ["", "NA", " ", "inf", "x", "#N/A", '"1,5"', "2024-01-01", "-0", "\x00"]
 SHARED = {"depth": [1, 2, 3], "leaves": [2, 4], "min_leaf": [2, 5], "holdout": [0.3], "thresholds": ["observed"]}
 SHARED |= {"ties": ["last"], "missing": ["drop"], "weights": ["c0"], "learning_rate": [1e-9, 0.1, 2], "rounds": [1, 5]}
-NUMBER_LOSSES = ["squared", "absolute", "huber", "quantile"]
+NUMBER_LOSSES = ["squared", "absolute", "huber", "quantile", "poisson"]
 OPTIONS = {
     "adaboost": SHARED | {"convention": ["textbook", "sklearn"], "criterion": ["error", "entropy"], "log_base": [2]},
     "gbm": SHARED
@@ -60,6 +60,7 @@ def fair_refusals(algorithm, options, columns):
         or (loss in NUMBER_LOSSES and not has_numbers),
         "is not a weight|is not a number|weight 0": "weights" in options,
         "has no feature beside": "weights" in options and len(features) == 1,
+        "is below 0": loss == "poisson" and any(label.startswith("-") for label in labels),
         "has only one value": len(labels) < 2,
         "training rows have": options.keys() & {"holdout", "weights", "missing"},
         "is for two classes": len(labels) > 2 and (loss == "exponential" or options.get("convention") == "textbook"),

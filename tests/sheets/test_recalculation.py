@@ -37,6 +37,8 @@ GBM = [
     {"loss": "softmax", "classes": 3, "holdout": 0.2, "patience": 1},
     {"loss": "softmax", "classes": 3, "weights": "w", "max_features": 2, "subsample": 0.8, "depth": 1},
     {"loss": "softmax", "init": "tree", "depth": 1},
+    {"loss": "poisson", "holdout": 0.25},
+    {"loss": "poisson", "weights": "w", "init": 4, "depth": 1},
     {"loss": "log", "init": 0.3, "depth": 1},
 ]
 
@@ -56,7 +58,7 @@ def random_table(random, options, words):
     if "weights" in options:
         table["w"] = random.choice([0, 0.5, 1, 1, 2, 3], rows)
         table["w"][training] = 1
-    numeric = options.get("loss") in ("squared", "absolute", "huber", "quantile")
+    numeric = options.get("loss") in ("squared", "absolute", "huber", "quantile", "poisson")
     table["y"] = (
         random.integers(0, 40, rows) / 4 if numeric else drawn(["no", "yes", "maybe"][: options.get("classes", 2)])
     )

@@ -11,6 +11,7 @@ LOSSES = {
     "absolute": "numbers:Absolute",
     "huber": "numbers:Huber",
     "quantile": "numbers:Quantile",
+    "poisson": "counts:Poisson",
     "log": "classes:Log",
     "exponential": "classes:Exponential",
     "softmax": "classes:Softmax",
