@@ -1,6 +1,10 @@
-"""Times boost-tracer and its peers in turn, on one thread, and prints median ratios and peak memory. POSIX only."""
+"""Times boost-tracer, its peers and an earlier release in turn, on one thread, and prints median ratios and memory.
+
+POSIX only.
+"""
 
 import argparse
+import json
 import os
 import subprocess
 import sys
@@ -25,6 +29,20 @@ import tracer  # noqa: E402
 
 TARGET = "SeriousDlqin2yrs"
 TREES = {"target": TARGET, "loss": "squared", "rounds": 20, "depth": 4, "min_leaf": 10, "learning_rate": 0.1}
+STUMPS = {"target": TARGET, "convention": "sklearn", "rounds": 50}
+SAMPLED = {"learning_rate": 0.05, "max_features": 2, "subsample": 0.7}
+DEEP = {"target": TARGET, "loss": "log", "rounds": 100, "depth": 13, "min_leaf": 10, **SAMPLED}
+CHECKOUT, RELEASE = Path(__file__).resolve().parents[1], "e7a7db1"
+WORKER = """
+import json, sys, tracemalloc, pandas, tracer.api
+table = pandas.read_pickle(sys.argv[1])
+for method, options, traced in map(json.loads, sys.stdin):
+    traced and tracemalloc.start()
+    trace = getattr(tracer, method)(table, **options)
+    peak = tracemalloc.get_traced_memory()[1] / 1e6
+    tracemalloc.stop()
+    print(json.dumps({"peak": peak, "metrics": trace.summary().iloc[-1].tolist()}), flush=True)
+"""
 PLAIN_FIT = f"""
 import sys, pandas
 from sklearn.ensemble import GradientBoostingRegressor
@@ -87,7 +105,7 @@ def agreement(name, ours, theirs, tolerance):
 
 def stumps(table, held_out, repeats):
     x, y = table.drop(columns=TARGET), table[TARGET]
-    ours = partial(tracer.adaboost, table, target=TARGET, convention="sklearn", rounds=50)
+    ours = partial(tracer.adaboost, table, **STUMPS)
     times, (trace, model) = in_turn([ours, lambda: AdaBoostClassifier(random_state=0).fit(x, y)], repeats)
     agreed = agreement("errors", trace.summary().error, model.estimator_errors_, 1e-9)
     report("50 stumps, against AdaBoostClassifier", *times, f"{agreed}; {allocated(ours):.0f} MB allocated")
@@ -109,9 +127,8 @@ def trees(table, held_out, repeats):
 
 def deep(table, held_out, repeats):
     x, y = table.drop(columns=TARGET), table[TARGET]
-    shared = {"learning_rate": 0.05, "max_features": 2, "subsample": 0.7}
-    ours = partial(tracer.gbm, table, target=TARGET, loss="log", rounds=100, depth=13, min_leaf=10, **shared)
-    peer = GradientBoostingClassifier(n_estimators=100, max_depth=13, min_samples_leaf=10, random_state=0, **shared)
+    ours = partial(tracer.gbm, table, **DEEP)
+    peer = GradientBoostingClassifier(n_estimators=100, max_depth=13, min_samples_leaf=10, random_state=0, **SAMPLED)
     times, results = in_turn([ours, partial(peer.fit, x, y)], repeats)
     aucs = [roc_auc_score(held_out[TARGET], model.predict_proba(held_out[x.columns])[:, 1]) for model in results]
     agreed = agreement("held-out AUC", *aucs, 5e-3)  # the draws differ
@@ -139,6 +156,46 @@ def whole_process(table, held_out, repeats):
         print(f"tracer adaboost: {ratio(ours, theirs):.2f}x the time of importing pandas and openpyxl", flush=True)
 
 
+class Worker:
+    """A process that runs one version of the package, and makes each call that it is sent."""
+
+    def __init__(self, checkout, table_path):
+        settings = {"cwd": checkout, "stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        self.process = subprocess.Popen([sys.executable, "-c", WORKER, table_path], **settings)
+
+    def ask(self, method, options, traced=False):
+        print(json.dumps([method, options, traced]), file=self.process.stdin, flush=True)
+        return json.loads(self.process.stdout.readline())
+
+
+def against_release(table, held_out, repeats):
+    """Each version is a folder that holds tracer/. Python imports from the folder that it runs in."""
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.run(["git", "archive", RELEASE], cwd=CHECKOUT, check=True, capture_output=True).stdout
+        subprocess.run(["tar", "-x"], cwd=folder, input=archive, check=True)
+        table.to_pickle(table_path := Path(folder, "table.pickle"))
+        workers = [Worker(checkout, table_path) for checkout in (CHECKOUT, folder)]
+        for name, call in {
+            "50 stumps": ("adaboost", STUMPS),
+            "20 trees": ("gbm", TREES),
+            "100 deep trees": ("gbm", DEEP),
+        }.items():
+            ours, theirs = (worker.ask(*call, traced=True) for worker in workers)
+            times, _ = in_turn([partial(worker.ask, *call) for worker in workers], repeats)
+            agreed = agreement("the last metrics", ours["metrics"], theirs["metrics"], 1e-9)
+            report(
+                f"{name}, against {RELEASE}", *times, f"{agreed}; {ours['peak']:.0f} MB against {theirs['peak']:.0f} MB"
+            )
+        for worker in workers:
+            worker.process.communicate()
+
+        for method, output in (("adaboost", "a.xlsx"), ("gbm", "a.html")):
+            words = ["-m", "tracer", method, "-o", str(Path(folder, output))]
+            jobs = [command(checkout, *words) for checkout in (CHECKOUT, folder)]
+            in_turn(jobs, 1)  # so that both have their bytecode
+            report(f"tracer {method} -o {output}, against {RELEASE}", *in_turn(jobs, 2 * repeats)[0], "whole process")
+
+
 def scaling(table, held_out, repeats):
     pairs = {
         "rows (to 1,050,000, made up)": [partial(tracer.gbm, made_up(rows), **TREES) for rows in (105_000, 1_050_000)],
@@ -150,7 +207,7 @@ def scaling(table, held_out, repeats):
         print(f"Ten times the {name}: {ratio(large, small):.1f}x the time, {more / less:.1f}x the memory", flush=True)
 
 
-JOBS = {job.__name__: job for job in (stumps, trees, deep, whole_process, scaling)}
+JOBS = {job.__name__: job for job in (stumps, trees, deep, whole_process, against_release, scaling)}
 
 
 def main():

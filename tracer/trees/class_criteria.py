@@ -52,7 +52,7 @@ class ClassCriterion(Criterion):
         assert weight is not None
         mass = level.sums(weight)
         # Each node's weights are scaled to sum to 1, so that a light node is not lost in a heavy one's running sum.
-        share = weight if level.is_everything else weight / level.spread(mass, 1)
+        share = weight if level.is_everything else weight / level.spread(mass)
         channels = [share * (target == label) for label in range(self.classes)]
         shares = [level.sums(channel) for channel in channels]
         return NodeTotals(
@@ -255,9 +255,9 @@ def leaf_votes(criterion: ClassCriterion, tree: Tree, leaves: Ints, y: Ints, wei
     """By node, the class that it predicts."""
     if not criterion.votes_in_pairs or len(tree) == 1:
         return majority(class_weights(tree, leaves, y, weights, criterion.classes))
-    sides = Level(np.where(weights > 0, leaves - 1, 2), 2)
-    channels = criterion.totals(y, weights, Level(np.zeros_like(leaves), 1)).channels
-    sums = Sums(sides.sizes.astype(float), [sides.sums(channel) for channel in channels])
+    root = Level.root(len(y), weights > 0)
+    channels, side = criterion.totals(root.pick(y), root.pick(weights), root).channels, root.pick(leaves) - 1
+    sums = Sums(np.bincount(side, minlength=2).astype(float), [sums_by(side, channel, 2) for channel in channels])
     left, right = criterion.votes(sums.take(np.array([0])), sums.take(np.array([1])))
     return np.concatenate([[0], left, right])
 

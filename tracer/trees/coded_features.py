@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,26 +19,16 @@ class CodedFeature:
     def __init__(self, column: Floats, categorical: bool) -> None:
         self.categorical = categorical
         self.bundle: Bundle | None = None
-        low, high = column.min(), column.max()
-        if high - low < 4 * len(column) and (np.rint(column) == column).all():
-            present, self.codes = distinct((column - low).astype(np.intp))
-            self.values: Floats = present + low
-        else:
-            self.order = np.argsort(column)
-            ranked = column.take(self.order)
-            is_new = np.concatenate(([True], ranked[1:] != ranked[:-1]))
-            self.values = ranked[is_new]
-            self.codes = np.empty(len(column), dtype=np.intp)
-            self.codes[self.order] = np.cumsum(is_new) - 1
+        self.values, codes = np.unique(column, return_inverse=True)
+        self.codes = codes.astype(np.min_scalar_type(len(self.values)))  # small, so that they stay in the cache
 
     @cached_property
     def order(self) -> Ints:
-        # numpy sorts 8 and 16 bits by radix.
-        return np.argsort(self.codes.astype(np.min_scalar_type(len(self.values))), kind="stable")
+        return radix_order(self.codes, len(self.values))
 
     @cached_property
-    def ranked_codes(self) -> NDArray[np.int32]:
-        return self.codes.take(self.order).astype(np.int32)
+    def ranked_codes(self) -> Ints:
+        return self.codes[self.order]
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,10 +48,12 @@ def bundle_up(features: Sequence[CodedFeature]) -> None:
         if width > most:
             break
         if bundles and bundles[-1].size * width < 100 * most:
-            present, codes = distinct(bundles[-1].codes * width + feature.codes)
+            present, codes = distinct(bundles[-1].codes.astype(np.intp) * width + feature.codes)
             if len(present) <= most:
                 members = {member: own[present // width] for member, own in bundles[-1].members.items()}
-                bundles[-1] = Bundle(codes, len(present), members | {feature: present % width})
+                bundles[-1] = Bundle(
+                    codes.astype(np.min_scalar_type(most)), len(present), members | {feature: present % width}
+                )
                 continue
         bundles.append(Bundle(feature.codes, width, {feature: np.arange(width)}))
     for bundle in bundles:
@@ -74,4 +67,12 @@ def distinct(numbers: Ints) -> tuple[Ints, Ints]:
     occurs[numbers] = True
     present, position = np.flatnonzero(occurs), np.empty(len(occurs), dtype=np.intp)
     position[present] = np.arange(len(present))
-    return present, position.take(numbers)
+    return present, position[numbers]
+
+
+def radix_order(numbers: NDArray[Any], most: int) -> Ints:
+    """A stable argsort. numpy sorts 8 and 16 bits by radix; its comparison sort is ten times slower on AMD Zen 4."""
+    if most < 2**16:
+        return numbers.astype(np.min_scalar_type(most), copy=False).argsort(kind="stable")
+    by_low_bits = numbers.astype(np.uint16).argsort(kind="stable")
+    return by_low_bits[radix_order((numbers >> 16)[by_low_bits], most >> 16)]

@@ -19,7 +19,7 @@ SIDES: tuple[Side, Side] = ("left", "right")
 class NodeTotals:
     """A level's nodes before any cut. Each array but `channels` has one entry a node."""
 
-    channels: Sequence[Floats]  # per row: what to add up on each side of a cut
+    channels: Sequence[Floats]  # in level order: what to add up on each side of a cut
     mixed: Bools  # not pure, and so worth searching
     cost: Floats  # of leaving the node whole
     tolerance: Floats  # costs this close are a tie
@@ -79,7 +79,8 @@ class Criterion(ABC):
         return False
 
     @abstractmethod
-    def totals(self, target: NDArray[Any], weight: Floats | None, level: Level) -> NodeTotals: ...
+    def totals(self, target: NDArray[Any], weight: Floats | None, level: Level) -> NodeTotals:
+        """`target` and `weight` are in level order."""
 
     @abstractmethod
     def cost(self, left: Sums, right: Sums) -> Floats:

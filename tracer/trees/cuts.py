@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracer.data.dataset import Bools, Floats, Ints
-from tracer.trees.coded_features import CodedFeature
-from tracer.trees.level import Channel, Level, sums_by
+from tracer.trees.coded_features import CodedFeature, radix_order
+from tracer.trees.level import Channel, Level, grid_cells, grid_of, sums_by
 
 _SMALL_GRID = 4096
 
@@ -20,7 +20,6 @@ _SMALL_GRID = 4096
 @dataclass(frozen=True)
 class CutRule:
     min_leaf: int = 1
-    observed: bool = False  # a threshold is the last value on the left, and not a midpoint
     empty_right: bool = False  # the textbook also cuts at the largest value
 
 
@@ -51,7 +50,7 @@ class Cuts:
 def find_cuts(feature: CodedFeature, level: Level, wanted: Bools, rule: CutRule) -> Cuts:
     """The cuts of the nodes that are `wanted`."""
     rows = int(level.sizes[wanted].sum())
-    grid = level.count * len(feature.values)
+    grid = np.count_nonzero(wanted) * len(feature.values)
     if grid <= max(rows // 3, _SMALL_GRID):
         return _GridCuts(feature, level, wanted, rule)
     return (_SortedCategoryCuts if feature.categorical else _RunningCuts)(feature, level, wanted, rule)
@@ -60,49 +59,55 @@ def find_cuts(feature: CodedFeature, level: Level, wanted: Bools, rule: CutRule)
 class _GridCuts(Cuts):
     def __init__(self, feature: CodedFeature, level: Level, wanted: Bools, rule: CutRule) -> None:
         self.feature, self._level, self._width = feature, level, len(feature.values)
-        # Picking rows out costs more than counting a few too many.
-        mostly_wanted = 2 * level.sizes[wanted].sum() > len(level.slot)
-        self._rows = slice(None) if mostly_wanted else level.rows_of(wanted)
-        bundle = feature.bundle
-        self._bundle = bundle if bundle and mostly_wanted and 3 * level.count * bundle.size < len(level.slot) else None
+        self._wanted, sizes, bundle = wanted, level.sizes[wanted], feature.bundle
+        self._nodes = len(sizes)
+        # Counting a few rows too many costs less than a pass over them for each feature of the bundle.
+        shares_a_pass = bundle and 2 * sizes.sum() > len(level.rows) > 3 * level.count * bundle.size
+        self._bundle = bundle if shares_a_pass else None
         if self._bundle:
-            self._cells = (np.arange(level.count)[:, None] * self._width + self._bundle.members[feature]).ravel()
+            self._cells = (np.arange(len(sizes))[:, None] * self._width + self._bundle.members[feature]).ravel()
         else:
-            self._cells = level.cells(feature.codes, self._width, self._rows)
+            self._places = level.places_of(wanted)
+            self._cells = grid_cells(sizes, self._width, feature.codes[level.rows[self._places]])
 
-        counts = self._grid(level.rows)
+        counts = self._grid(level.ones)
         self._present = counts > 0
         left = counts if feature.categorical else counts.cumsum(axis=1)
-        right = level.sizes[:, None] - left
-        allowed = self._present & wanted[:, None] & (left >= rule.min_leaf)
-        several = self._present.sum(axis=1, keepdims=True)
+        right = sizes[:, None] - left
+        allowed = self._present & (left >= rule.min_leaf)
         if feature.categorical:
             # Of two categories, the second against the rest is the same split again.
-            allowed &= (right >= rule.min_leaf) & ((several > 2) | (self._present.cumsum(axis=1) == 1))
+            place = self._present.cumsum(axis=1)
+            allowed &= (right >= rule.min_leaf) & ((place[:, -1:] > 2) | (place == 1))
         else:
-            allowed &= (several > 1) if rule.empty_right else (right >= rule.min_leaf)
+            allowed &= (counts < sizes[:, None]) if rule.empty_right else (right >= rule.min_leaf)
         self._at = np.flatnonzero(allowed)
-        self.per_node = allowed.sum(axis=1)
+        self._per_wanted = np.bincount(self._at // self._width, minlength=len(sizes))
+        self.per_node = np.zeros(level.count, dtype=np.intp)
+        self.per_node[wanted] = self._per_wanted
         self.left_rows = left.ravel()[self._at].astype(float)
         self.right_rows = right.ravel()[self._at].astype(float)
 
     def _grid(self, channel: Channel) -> NDArray[Any]:
-        level, values = self._level, channel.values
+        """(wanted nodes, values)"""
+        values: Floats | None
         if self._bundle:
-            return level.grid(self._cells, self._width, level.bundle_grid(self._bundle, channel).ravel())
-        return level.grid(self._cells, self._width, None if values is None else values[self._rows])
+            values = self._level.bundle_grid(self._bundle, channel)[self._wanted].ravel()
+        else:
+            values = None if channel.values is None else channel.values[self._places]
+        return grid_of(self._cells, self._nodes, self._width, values)
 
     def sums(self, channel: Channel) -> tuple[Floats, Floats]:
         grid = self._grid(channel)
         whole = grid.sum(axis=1) if self.feature.categorical else np.cumsum(grid, axis=1, out=grid)[:, -1]
-        left = grid.ravel().take(self._at)
-        return left, self.spread(whole) - left
+        left = grid.ravel()[self._at]
+        return left, np.repeat(whole, self._per_wanted) - left
 
     def separate_sums(self, channel: Channel) -> tuple[Floats, Floats]:
         grid = self._grid(channel)
         before, after = _before(grid), _before(grid[:, ::-1])[:, ::-1]
         left, right = (grid, before + after) if self.feature.categorical else (before + grid, after)
-        return left.ravel().take(self._at), right.ravel().take(self._at)
+        return left.ravel()[self._at], right.ravel()[self._at]
 
     def neighbours(self, which: Ints) -> tuple[Floats, Floats]:
         width, at = self._width, self._at[which]
@@ -117,17 +122,25 @@ class _SortedCuts(Cuts):
     _at: Ints
 
     def __init__(self, feature: CodedFeature, level: Level, wanted: Bools) -> None:
-        self.feature = feature
+        self.feature, self._level = feature, level
         self._sizes = np.where(wanted, level.sizes, 0)
         self._ends = self._sizes.cumsum()
         self._starts = self._ends - self._sizes
-        ranks = _ranks_by_node(feature, level, wanted, int(self._ends[-1]))
-        self._codes = feature.ranked_codes.take(ranks)
-        self._rows = feature.order.take(ranks)
+        self._is_presorted = 2 * self._ends[-1] > level.all_rows
+        if self._is_presorted:  # a stable sort of the ranked rows by their nodes
+            ranks = radix_order(level.slot_by_row[feature.order], level.count)[: len(level.rows)]
+            ranks = ranks[level.places_of(wanted)]
+            self._codes, self._order = feature.ranked_codes[ranks], feature.order[ranks]
+        else:
+            self._places, width = level.places_of(wanted), len(feature.values)
+            codes = feature.codes[level.rows[self._places]]
+            self._order = radix_order(grid_cells(level.sizes[wanted], width, codes), int(wanted.sum()) * width)
+            self._codes = codes[self._order]
 
     def _sorted(self, channel: Channel) -> NDArray[Any]:
         assert channel.values is not None
-        return channel.values.take(self._rows)
+        values = channel.by_row(self._level) if self._is_presorted else channel.values[self._places]
+        return values.take(self._order)
 
     def _around(self, values: NDArray[Any]) -> tuple[Floats, Floats]:
         """For each sorted row, the sums over its node's rows before it and after it."""
@@ -154,15 +167,15 @@ class _RunningCuts(_SortedCuts):
         if rule.empty_right:
             allowed[ends - 1] = self._codes[starts] != self._codes[ends - 1]
         self._at = np.flatnonzero(allowed)
-        self.per_node = np.diff(np.searchsorted(self._at, self._ends), prepend=0)
+        self.per_node = np.searchsorted(self._at, self._ends) - np.searchsorted(self._at, self._starts)
         self.left_rows = self._at - self.spread(self._starts - 1.0)
         self.right_rows = self.spread(self._sizes.astype(float)) - self.left_rows
 
     def sums(self, channel: Channel) -> tuple[Floats, Floats]:
         running = self._sorted(channel)
-        _accumulate(running)
+        np.cumsum(running, out=running)
         at_ends = np.where(self._ends > 0, running[self._ends - 1], 0.0)
-        left = running.take(self._at)
+        left = running[self._at]
         right = self.spread(at_ends) - left
         if len(at_ends) > 1:
             left -= self.spread(np.append(0.0, at_ends[:-1]))
@@ -171,7 +184,7 @@ class _RunningCuts(_SortedCuts):
     def separate_sums(self, channel: Channel) -> tuple[Floats, Floats]:
         values = self._sorted(channel)
         before, after = self._around(values)
-        return before.take(self._at) + values.take(self._at), after.take(self._at)
+        return before[self._at] + values[self._at], after[self._at]
 
 
 class _SortedCategoryCuts(_SortedCuts):
@@ -193,24 +206,14 @@ class _SortedCategoryCuts(_SortedCuts):
 
     def sums(self, channel: Channel) -> tuple[Floats, Floats]:
         of_runs = np.add.reduceat(self._sorted(channel), self._runs)
-        left = of_runs.take(self._allowed)
+        left = of_runs[self._allowed]
         return left, self.spread(sums_by(self._node, of_runs, len(self._ends))) - left
 
     def separate_sums(self, channel: Channel) -> tuple[Floats, Floats]:
         values = self._sorted(channel)
         before, after = self._around(values)
-        left = np.add.reduceat(values, self._runs).take(self._allowed)
-        return left, before.take(self._runs[self._allowed]) + after.take(self._at)
-
-
-def _accumulate(values: NDArray[Any], halvings: int = 2) -> None:
-    """Running sums, in place. Each of cumsum's additions waits for the last, so adding pairs first is quicker."""
-    if halvings:
-        values[1::2] += values[:-1:2]
-        _accumulate(values[1::2], halvings - 1)
-        values[2::2] += values[1:-1:2]
-    else:
-        np.cumsum(values, out=values)
+        left = np.add.reduceat(values, self._runs)[self._allowed]
+        return left, before[self._runs[self._allowed]] + after[self._at]
 
 
 def _before(values: NDArray[Any]) -> NDArray[Any]:
@@ -220,23 +223,8 @@ def _before(values: NDArray[Any]) -> NDArray[Any]:
     return sums
 
 
-def _ranks_by_node(feature: CodedFeature, level: Level, wanted: Bools, size: int) -> Ints:
-    """The wanted rows' ranks, by node and then by value: a stable sort of the ranked rows' nodes.
-
-    On small integers that is a radix sort. numpy's comparison sort is as quick on some processors, but on AMD Zen 4 it
-    is ten times slower.
-    """
-    slots = level.small_slot.take(feature.order)
-    if size == level.sizes.sum() and 2 * size > len(slots):
-        return slots.argsort(kind="stable")[:size]
-    ranks = np.flatnonzero(np.append(wanted, False).take(slots))
-    return ranks.take(slots.take(ranks).argsort(kind="stable"))
-
-
-def thresholds(low: Floats, high: Floats, observed: bool) -> Floats:
-    """Midpoints are rounded to 15 digits, so that a point exactly on one goes the same way in a spreadsheet."""
-    if observed:
-        return low
+def midpoints(low: Floats, high: Floats) -> Floats:
+    """They are rounded to 15 digits, so that a point exactly on one goes the same way in a spreadsheet."""
     size = np.maximum(np.maximum(np.abs(low), np.abs(high)), 1e-280)
     places = 14 - np.floor(np.log10(size))
     up, down = 10.0 ** np.maximum(places, 0), 10.0 ** np.maximum(-places, 0)

@@ -23,13 +23,22 @@ class TreeShape:
     depth: int | None = 1
     leaves: int | None = None  # grows best first
     min_leaf: int = 1
-    observed: bool = False
+    observed: bool = False  # a threshold is the last value on the left, and not a midpoint
     empty_right: bool = False
     last_tie_wins: bool = False
 
     @property
     def is_stump(self) -> bool:
         return self.depth == 1 or self.leaves == 2
+
+
+@dataclass(frozen=True, eq=False)
+class _Offer:
+    """A leaf that best-first growth could split."""
+
+    gain: float
+    node: Level
+    depth: int
 
 
 class Grower(Learner):
@@ -41,61 +50,86 @@ class Grower(Learner):
         self._categorical = np.array([bool(feature.categories) for feature in data.features])
         self._features = [CodedFeature(*pair) for pair in zip(self.rows.x, self._categorical, strict=True)]
         bundle_up(self._features)
-        self._cut_rule = CutRule(shape.min_leaf, shape.observed, shape.empty_right)
+        self._cut_rule = CutRule(shape.min_leaf, shape.empty_right)
         self._split_rule = SplitRule(shape.observed, shape.last_tie_wins)
         # Without row sampling every round's root has the same rows, and so the same cuts.
-        self._root = _level(self._at_root(), np.zeros(1, dtype=np.intp), self.rows.counted)
+        self._root = Level.root(len(self.rows), self.rows.counted)
         self._root_cuts: dict[int, Cuts] = {}
 
-    def _at_root(self) -> Ints:
-        return np.zeros(len(self.rows), dtype=np.intp)
-
     def _tree_for(self, goal: Goal, draws: Draws | None) -> tuple[Tree, Ints]:
-        shape, tree, at = self._shape, lone_root(), self._at_root()
-        new, depth, gain = np.array([0]), np.array([0]), np.array([-np.inf])
-        tolerance = 0.0
-        while shape.leaves is None or len(tree) < 2 * shape.leaves - 1:
-            if depth[-1] != shape.depth:
-                search = self._search(goal, draws, tree, at, new)
-                tree.feature[new], tree.threshold[new], tree.gap[new] = search.feature, search.threshold, search.gap
-                tree.categorical[new] = self._categorical[search.feature]
-                tree.candidate_count[new], gain[new] = search.candidate_count, search.gain
-                if len(tree) == 1:
-                    tolerance = search.totals.tolerance[0]
+        grow = self._level_by_level if self._shape.leaves is None else self._best_first
+        leaves, seen = np.zeros(len(self.rows), dtype=np.intp), self._seen(draws)
+        tree = grow(goal, draws, leaves)
+        if seen is not None:
+            unseen = np.flatnonzero(~seen)
+            leaves[unseen] = tree.leaves(self.rows.x.take(unseen, axis=1))
+        return tree, leaves
 
-            waiting = np.flatnonzero(tree.is_leaf & (tree.feature >= 0))
-            if not len(waiting):
+    def _level_by_level(self, goal: Goal, draws: Draws | None, leaves: Ints) -> Tree:
+        tree, level = lone_root(), self._root_level(draws)
+        while True:
+            has_split = self._choose_splits(goal, draws, tree, level).feature >= 0
+            level.only(~has_split).mark(leaves)
+            if not has_split.any():
+                return tree
+            level, splits = level.only(has_split), np.sort(level.nodes[has_split])
+            tree = with_children(tree, splits, first_numbers=2 * tree.number[splits])
+            if tree.stages == self._shape.depth:  # no search follows, so the rows need not be regrouped
+                level.put(level.spread(tree.left[level.nodes]) + level.goes_right(tree, self.rows.x), leaves)
+                return tree
+            level = level.children(tree, self.rows.x)
+
+    def _best_first(self, goal: Goal, draws: Draws | None, leaves: Ints) -> Tree:
+        tree, level, depth, tolerance = lone_root(), self._root_level(draws), 0, 0.0
+        waiting: list[_Offer] = []
+        while np.count_nonzero(tree.is_leaf) != self._shape.leaves:
+            if depth != self._shape.depth:
+                search = self._choose_splits(goal, draws, tree, level)
+                tolerance = search.totals.tolerance[0] if depth == 0 else tolerance
+                for slot in np.flatnonzero(search.feature >= 0):
+                    waiting.append(_Offer(search.gain[slot], level.only(level.nodes == level.nodes[slot]), depth))
+            if not waiting:
                 break
-            if shape.leaves is None:
-                splits, first_numbers = waiting, 2 * tree.number[waiting]
-            else:
-                best = waiting[gain[waiting] >= gain[waiting].max() - tolerance]
-                splits, first_numbers = best[:1], np.array([len(tree) + 1])
-            new = np.arange(len(tree), len(tree) + 2 * len(splits))
-            depth = np.append(depth, np.repeat(depth[splits] + 1, 2))
-            gain = np.append(gain, np.full(len(new), -np.inf))
-            tree = with_children(tree, splits, first_numbers)
-            at = tree.descend(self.rows.x, at, tree.stages)
-        return tree, at
+            enough = max(offer.gain for offer in waiting) - tolerance
+            best = next(offer for offer in waiting if offer.gain >= enough)
+            waiting.remove(best)
+            tree = with_children(tree, best.node.nodes, first_numbers=np.array([len(tree) + 1]))
+            level, depth = best.node.children(tree, self.rows.x), best.depth + 1
+            level.mark(leaves)
+        return tree
+
+    def _choose_splits(self, goal: Goal, draws: Draws | None, tree: Tree, level: Level) -> Search:
+        """Notes in the tree each node's best split, which may or may not be made."""
+        search, nodes = self._search(goal, draws, tree, level), level.nodes
+        tree.feature[nodes], tree.threshold[nodes], tree.gap[nodes] = search.feature, search.threshold, search.gap
+        tree.categorical[nodes], tree.candidate_count[nodes] = self._categorical[search.feature], search.candidate_count
+        return search
 
     def candidates(self, fit: Fit, nodes: int | None = None, pick: Picker | None = None) -> Iterator[Candidates]:
-        tree, at = fit.tree, self._at_root()
-        last = len(tree) if nodes is None else min(nodes, len(tree))
-        for stage in range(tree.stage[last - 1] + 1):
-            if stage:
-                at = tree.descend(self.rows.x, at, stage)
-            new = np.flatnonzero(tree.stage == stage)
-            if tree.candidate_count[new].any():
-                search = self._search(fit.goal, fit.draws, tree, at, new)
-                for found in search.candidates(tree.feature[new], tree.threshold[new], last - new[0], pick):
-                    yield {"node": new[found.pop("slot")], **found}
+        tree, last = fit.tree, len(fit.tree) if nodes is None else nodes
+        for level in self._levels(tree, self._root_level(fit.draws), tree.stage[:last][-1]):
+            if tree.candidate_count[level.nodes].any():
+                search, own = self._search(fit.goal, fit.draws, tree, level), level.nodes
+                for found in search.candidates(tree.feature[own], tree.threshold[own], last - own[0], pick):
+                    yield {"node": own[found.pop("slot")], **found}
 
-    def _search(self, goal: Goal, draws: Draws | None, tree: Tree, at: Ints, nodes: Ints) -> Search:
-        seen = self._seen(draws)
-        level = self._root if nodes[0] == 0 and seen is self.rows.counted else _level(at, nodes, seen)
+    def _levels(self, tree: Tree, root: Level, last_stage: int) -> Iterator[Level]:
+        """The nodes that each stage of a given tree's growth made."""
+        levels = [root]
+        yield root
+        for stage in range(1, last_stage + 1):
+            parents = tree.parent[tree.stage == stage]
+            home = levels[tree.stage[parents[0]]]  # the nodes that one stage splits were all made at one stage
+            levels.append(home.only(np.isin(home.nodes, parents)).children(tree, self.rows.x).in_tree_order())
+            yield levels[-1]
+
+    def _root_level(self, draws: Draws | None) -> Level:
+        return self._root if draws is None or draws.rows is None else Level.root(len(self.rows), draws.rows)
+
+    def _search(self, goal: Goal, draws: Draws | None, tree: Tree, level: Level) -> Search:
         drawn = np.ones((level.count, len(self._features)), dtype=bool)
         if draws is not None:
-            drawn = draws.features(tree.number[nodes])
+            drawn = draws.features(tree.number[level.nodes])
         drawn &= (level.sizes >= 2 * self._shape.min_leaf)[:, None]
         return Search(goal, level, drawn, partial(self._cuts, level), self._split_rule)
 
@@ -105,11 +139,3 @@ class Grower(Learner):
         if feature not in self._root_cuts:
             self._root_cuts[feature] = find_cuts(self._features[feature], level, wanted, self._cut_rule)
         return self._root_cuts[feature]
-
-
-def _level(at: Ints, nodes: Ints, seen: Bools | None) -> Level:
-    """`nodes` are the newest that any row is `at`, and so consecutive."""
-    slot_of = np.full(nodes[-1] + 1, len(nodes))
-    slot_of[nodes] = np.arange(len(nodes))
-    slot = slot_of.take(at)
-    return Level(slot if seen is None else np.maximum(slot, ~seen * len(nodes)), len(nodes))

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import final
 
-import numpy as np
-
 from tracer.data.dataset import Bools, Ints, Rows
 from tracer.trees.level import Level
 from tracer.trees.sampling import Draws
@@ -28,8 +26,7 @@ class Fit:
     @property
     def is_mixed(self) -> bool:
         """Whether those rows differ in what was to be predicted."""
-        slot = np.zeros_like(self.leaves) if self.seen is None else (~self.seen).astype(np.intp)
-        return bool(self.goal.criterion.totals(self.goal.target, self.goal.weight, Level(slot, 1)).mixed[0])
+        return bool(self.goal.totals(Level.root(len(self.leaves), self.seen)).mixed[0])
 
 
 class Learner(ABC):

@@ -2,76 +2,146 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tracer.data.dataset import Bools, Floats, Ints
 from tracer.trees.coded_features import Bundle
+from tracer.trees.tree import Tree
 
 
 def sums_by(group: Ints, values: Floats, groups: int) -> Floats:
-    sums = np.zeros(groups, dtype=values.dtype)
-    np.add.at(sums, group, values)  # quicker than bincount, which first scans the groups
+    if values.dtype.kind != "c":
+        return np.bincount(group, values, groups).astype(float, copy=False)
+    sums = np.zeros(groups, dtype=complex)
+    np.add.at(sums, group, values)
     return sums
 
 
 class Level:
-    """`slot` gives each row's node, and `count` for a row in none."""
+    """`rows` lists the first node's rows, then the second's, and so on. "In level order" means in that order."""
 
-    def __init__(self, slot: Ints, count: int) -> None:
-        self.slot = slot
-        self.count = count
-        self.sizes = np.bincount(slot, minlength=count + 1)[:count]
-        self.is_everything = count == 1 and self.sizes[0] == len(slot)
-        self.rows = Channel(None)
+    def __init__(self, nodes: Ints, rows: Ints, sizes: Ints, all_rows: int) -> None:
+        """`nodes` are positions in the tree's arrays."""
+        self.nodes, self.rows, self.sizes, self.all_rows = nodes, rows, sizes, all_rows
+        self.count = len(sizes)
+        self.is_everything = self.count == 1 and len(rows) == all_rows
+        self.ones = Channel(None)
         self._bundle_cells: dict[Bundle, Ints] = {}
 
-    @cached_property
-    def small_slot(self) -> NDArray[Any]:
-        return self.slot.astype(np.min_scalar_type(self.count))
+    @classmethod
+    def root(cls, all_rows: int, seen: Bools | None) -> Self:
+        rows = np.arange(all_rows) if seen is None else np.flatnonzero(seen)
+        return cls(np.array([0]), rows, np.array([len(rows)]), all_rows)
+
+    def only(self, wanted: Bools) -> "Level":
+        if wanted.all():
+            return self
+        return Level(self.nodes[wanted], self.rows[self.places_of(wanted)], self.sizes[wanted], self.all_rows)
+
+    def goes_right(self, tree: Tree, x: Floats) -> Bools:
+        """In level order. All these nodes are split."""
+        nodes, threshold = self.nodes, self.spread(tree.threshold[self.nodes])
+        if self.count == 1:
+            values = self.pick(x[tree.feature[nodes[0]]])
+        else:
+            places = self.spread(tree.feature[nodes] * self.all_rows)
+            places += self.rows
+            values = x.ravel()[places]
+        if tree.categorical[nodes].any():
+            return np.where(self.spread(tree.categorical[nodes]), values != threshold, values > threshold)
+        return values > threshold
+
+    def children(self, tree: Tree, x: Floats) -> "Level":
+        """The left children come first, since parting the rows that way needs no sort."""
+        nodes, goes_right = self.nodes, self.goes_right(tree, x)
+        left, right = np.flatnonzero(~goes_right), np.flatnonzero(goes_right)
+        right_sizes = np.diff(np.searchsorted(right, self.sizes.cumsum()), prepend=0)
+        return Level(
+            np.concatenate([tree.left[nodes], tree.left[nodes] + 1]),
+            self.rows[np.concatenate([left, right])],
+            np.concatenate([self.sizes - right_sizes, right_sizes]),
+            self.all_rows,
+        )
+
+    def in_tree_order(self) -> "Level":
+        order, rows = np.argsort(self.nodes), np.split(self.rows, self.sizes.cumsum()[:-1])
+        return Level(
+            self.nodes[order], np.concatenate([rows[slot] for slot in order]), self.sizes[order], self.all_rows
+        )
+
+    def put(self, values: NDArray[Any], by_row: NDArray[Any]) -> None:
+        """The reverse of `pick`."""
+        by_row[slice(None) if self.is_everything else self.rows] = values
+
+    def mark(self, at: Ints) -> None:
+        """Notes each of its rows' node."""
+        self.put(self.spread(self.nodes), at)
+
+    def pick(self, by_row: NDArray[Any]) -> NDArray[Any]:
+        """In level order."""
+        return by_row if self.is_everything else by_row[self.rows]
 
     def sums(self, values: Floats) -> Floats:
-        if self.is_everything:
-            return np.array([values.sum()])
-        return sums_by(self.slot, values, self.count + 1)[: self.count]
+        """By node, of values in level order."""
+        sums, has_rows = np.zeros(self.count), self.sizes > 0
+        sums[has_rows] = np.add.reduceat(values, (self.sizes.cumsum() - self.sizes)[has_rows])
+        return sums
 
-    def spread(self, per_node: Floats, outside: float) -> Floats:
-        """Each row's share of a per-node array."""
-        return per_node if self.is_everything else np.append(per_node, outside).take(self.slot)
+    def spread(self, per_node: NDArray[Any]) -> NDArray[Any]:
+        """In level order, each row's share of a per-node array."""
+        return per_node if self.count == 1 else np.repeat(per_node, self.sizes)
 
-    def rows_of(self, wanted: Bools) -> Ints:
-        return np.flatnonzero(np.append(wanted, False).take(self.slot))
+    def places_of(self, wanted: Bools) -> Bools | slice:
+        """Where some nodes' rows stand in level order."""
+        return slice(None) if wanted.all() else np.repeat(wanted, self.sizes)
 
-    def cells(self, codes: Ints, width: int, rows: Ints | slice = slice(None)) -> Ints:
-        """Each row's place in a grid of (node, code)."""
-        if self.is_everything:
-            return codes
-        cells = self.slot[rows] * width
-        cells += codes[rows]
-        return cells
-
-    def grid(self, cells: Ints, width: int, values: Floats | None) -> NDArray[Any]:
-        """(nodes, width): the sum of the values in each cell, or without them the count."""
-        size = (self.count + 1) * width
-        sums = np.bincount(cells, minlength=size) if values is None else sums_by(cells, values, size)
-        return sums[: self.count * width].reshape(self.count, width)
+    @cached_property
+    def slot_by_row(self) -> NDArray[Any]:
+        slots = np.full(self.all_rows, self.count, dtype=np.min_scalar_type(self.count))
+        self.put(self.spread(np.arange(self.count, dtype=slots.dtype)), slots)
+        return slots
 
     def bundle_grid(self, bundle: Bundle, channel: "Channel") -> NDArray[Any]:
         if bundle not in self._bundle_cells:
-            self._bundle_cells[bundle] = self.cells(bundle.codes, bundle.size)
+            self._bundle_cells[bundle] = grid_cells(self.sizes, bundle.size, self.pick(bundle.codes))
         if bundle not in channel.grids:
-            channel.grids[bundle] = self.grid(self._bundle_cells[bundle], bundle.size, channel.values)
+            channel.grids[bundle] = grid_of(self._bundle_cells[bundle], self.count, bundle.size, channel.values)
         return channel.grids[bundle]
 
 
+def grid_cells(sizes: Ints, width: int, codes: NDArray[Any]) -> Ints:
+    """Each row's place in a grid of (node, code)."""
+    cells = np.repeat(np.arange(0, len(sizes) * width, width), sizes)
+    cells += codes
+    return cells
+
+
+def grid_of(cells: Ints, nodes: int, width: int, values: Floats | None) -> NDArray[Any]:
+    """(nodes, width): the sum of the values in each cell, or without them the count."""
+    size = nodes * width
+    sums = np.bincount(cells, minlength=size) if values is None else sums_by(cells, values, size)
+    return sums.reshape(nodes, width)
+
+
 class Channel:
-    """A value for each row, or None to count the rows, to be summed in one level."""
+    """A value for each row in level order, or None to count the rows."""
 
     def __init__(self, values: NDArray[Any] | None) -> None:
         self.values = values
         self.grids: dict[Bundle, NDArray[Any]] = {}
+        self._by_row: NDArray[Any] | None = None
+
+    def by_row(self, level: Level) -> NDArray[Any]:
+        assert self.values is not None
+        if level.is_everything:
+            return self.values
+        if self._by_row is None:
+            self._by_row = np.empty(level.all_rows, dtype=self.values.dtype)
+            level.put(self.values, self._by_row)
+        return self._by_row
 
 
 def paired(arrays: Sequence[Floats]) -> list[Channel]:

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracer.data.dataset import Bools, Floats, Ints
-from tracer.trees.criterion import Criterion, Sums
-from tracer.trees.cuts import Cuts, thresholds
+from tracer.trees.criterion import Criterion, NodeTotals, Sums
+from tracer.trees.cuts import Cuts, midpoints
 from tracer.trees.level import Channel, Level, paired, unpaired
 
 
@@ -20,6 +20,10 @@ class Goal:
     criterion: Criterion
     target: NDArray[Any]
     weight: Floats | None
+
+    def totals(self, level: Level) -> NodeTotals:
+        weight = None if self.weight is None else level.pick(self.weight)
+        return self.criterion.totals(level.pick(self.target), weight, level)
 
 
 @dataclass(frozen=True)
@@ -43,13 +47,14 @@ class Search:
     ) -> None:
         """`drawn` is (nodes, features): which features each node may use."""
         self._criterion, self._rule = goal.criterion, rule
-        self.totals = goal.criterion.totals(goal.target, goal.weight, level)
+        self.totals = goal.totals(level)
         channels = paired(self.totals.channels)
         self._scored: dict[int, tuple[Cuts, Floats]] = {}
         lowest = np.full(drawn.shape, np.inf)
         self.candidate_count = np.zeros(level.count, dtype=np.intp)
-        for feature, wanted in enumerate((drawn & self.totals.mixed[:, None]).T):
-            if wanted.any() and (cuts := cuts_of(feature, wanted)).per_node.any():
+        wanted = np.ascontiguousarray(drawn.T & self.totals.mixed)
+        for feature in np.flatnonzero(wanted.any(axis=1)).tolist():
+            if len((cuts := cuts_of(feature, wanted[feature])).left_rows):
                 cost = goal.criterion.cost(*_sides(cuts, channels, self.totals.uneven))
                 has_cuts = cuts.per_node > 0
                 lowest[has_cuts, feature] = np.minimum.reduceat(cost, _starts(cuts.per_node)[has_cuts])
@@ -62,24 +67,24 @@ class Search:
         within = lowest <= self._limit[:, None]
         winner = drawn.shape[1] - 1 - within[:, ::-1].argmax(axis=1) if rule.last_tie_wins else within.argmax(axis=1)
         self.feature = np.where(np.isfinite(best), winner, -1)
-        self.threshold = np.full(level.count, np.inf)
-        self.gap = np.zeros(level.count)
+        low, high, is_exact = np.zeros(level.count), np.zeros(level.count), np.zeros(level.count, dtype=bool)
         for feature in set(self.feature.tolist()) - {-1}:
-            self._choose_threshold(feature)
+            nodes, cuts = np.flatnonzero(self.feature == feature), self._scored[feature][0]
+            low[nodes], high[nodes] = cuts.neighbours(self._winning_cuts(feature, nodes))
+            is_exact[nodes] = self._is_exact(cuts)
+        self.threshold = np.where(self.feature < 0, np.inf, np.where(is_exact, low, midpoints(low, high)))
+        self.gap = high - low
 
-    def _choose_threshold(self, feature: int) -> None:
+    def _winning_cuts(self, feature: int, nodes: Ints) -> Ints:
         cuts, cost = self._scored[feature]
-        nodes = np.flatnonzero(self.feature == feature)
         within = np.flatnonzero(cost <= cuts.spread(self._limit))
         if self._rule.last_tie_wins:
-            winners = within[np.searchsorted(within, cuts.per_node.cumsum()[nodes]) - 1]
-        else:
-            winners = within[np.searchsorted(within, _starts(cuts.per_node)[nodes])]
-        low, high = cuts.neighbours(winners)
-        self.threshold[nodes], self.gap[nodes] = self._thresholds(cuts, low, high), high - low
+            return within[np.searchsorted(within, cuts.per_node.cumsum()[nodes]) - 1]
+        return within[np.searchsorted(within, _starts(cuts.per_node)[nodes])]
 
-    def _thresholds(self, cuts: Cuts, low: Floats, high: Floats) -> Floats:
-        return thresholds(low, high, self._rule.observed or cuts.feature.categorical)
+    def _is_exact(self, cuts: Cuts) -> bool:
+        """Whether a threshold is the last value on the left, and not a midpoint."""
+        return self._rule.observed or cuts.feature.categorical
 
     def candidates(self, features: Ints, cut_at: Floats, nodes: int, pick: Picker | None) -> Iterator[Candidates]:
         """For the first `nodes` nodes, a feature at a time, in threshold order; `slot` is a node's place in the level.
@@ -103,7 +108,7 @@ class Search:
             yield {
                 "slot": slot,
                 "feature": np.full(len(which), feature),
-                "threshold": self._thresholds(cuts, low, high),
+                "threshold": low if self._is_exact(cuts) else midpoints(low, high),
                 "low": low,
                 "high": high,
                 "own": own,

@@ -26,7 +26,7 @@ class SquaredError(Criterion):
         mass = level.sizes.astype(float) if weight is None else level.sums(weight)
         mean = level.sums(target if weight is None else weight * target) / mass
         # Centring on each node's mean keeps the running sums small, and so accurate.
-        centred = target - level.spread(mean, 0)
+        centred = target - level.spread(mean)
         channels = [centred] if weight is None else [weight * centred, weight]
         squares = channels[0] * centred
         error = level.sums(squares)
@@ -37,7 +37,7 @@ class SquaredError(Criterion):
             tolerance=_RELATIVE_TOLERANCE * error + self.noise * np.sqrt(mass * error),
             unit=np.ones(level.count),
             details={"mean": mean, "squares": squares},
-            uneven=weight is not None and bool(weight[weight > 0].min() < _LEAST_EVEN_SHARE * weight.max()),
+            uneven=weight is not None and bool(weight.min() < _LEAST_EVEN_SHARE * weight.max()),
         )
 
     @staticmethod

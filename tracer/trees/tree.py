@@ -55,11 +55,11 @@ class Tree:
         left[splits] = self.left[splits]
         threshold[splits] = self.threshold[splits]
         offset[splits] = self.feature[splits] * x.shape[1]
-        values, limit = x.take(offset.take(at) + np.arange(x.shape[1])), threshold.take(at)
+        values, limit = x.ravel()[offset[at] + np.arange(x.shape[1])], threshold[at]
         goes_right = values > limit
         if self.categorical[splits].any():
-            goes_right |= (values < limit) & (self.categorical[:end] & np.isfinite(threshold)).take(at)
-        return left.take(at) + goes_right
+            goes_right |= (values < limit) & (self.categorical[:end] & np.isfinite(threshold))[at]
+        return left[at] + goes_right
 
     def gather(self, per_leaf: Floats | Ints) -> Floats:
         """Each node's total of an array that is filled in at the leaves."""

@@ -78,7 +78,7 @@ class Convention:
 
     def update(self, weights: Floats, missed: Bools, alpha: float) -> Floats:
         if_right = 1.0 if self.samme else math.exp(-alpha)
-        return weights * np.where(missed, math.exp(alpha), if_right)
+        return weights * np.array([if_right, math.exp(alpha)])[missed.astype(np.intp)]  # type: ignore[no-any-return]
 
     def update_formula(self, weight: Expr, missed: Expr, alpha: Expr, signs: tuple[Expr, Expr] | None) -> Expr:
         """`signs` are ŷ and y as ±1, where the table shows them."""

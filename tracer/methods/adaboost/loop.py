@@ -28,7 +28,7 @@ def adaboost(data: Dataset, settings: AdaSettings, learner: Learner) -> Iterator
         criterion = settings.criterion(data, number)
         fit = learner.fit(Goal(criterion, y, w))
         votes = leaf_votes(criterion, fit.tree, fit.leaves, y, w)
-        predictions = votes.take(fit.leaves)
+        predictions = votes[fit.leaves]
         missed = predictions != y
         error = float((w * missed).sum())
 
@@ -43,7 +43,7 @@ def adaboost(data: Dataset, settings: AdaSettings, learner: Learner) -> Iterator
             normalized = updated / updated.sum()
 
         voter = Voter(tree=fit.tree, votes=votes, alpha=alpha, classes=classes)
-        score = score + voter.steps.take(fit.leaves, axis=-1)
+        score = score + voter.steps[..., fit.leaves]
         alpha_sum += alpha
 
         yield WorkedAdaRound(

@@ -34,7 +34,7 @@ def gradient_boosting(data: Dataset, settings: GradientSettings, learner: Learne
         # Give each leaf the value that most lowers the loss of its rows, and take a step that way.
         leaves = Leaves.of(fits)
         values = loss.leaf_values(leaves, y, F, r)
-        h = values.take(leaves.of_row)
+        h = values[leaves.of_row]
         new_F = F + rate * h
 
         rejection = _reason_to_reject(settings, fits, F, rate * values)
