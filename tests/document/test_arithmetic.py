@@ -1,16 +1,15 @@
 """Worked arithmetic, rounding and exact fractions."""
 
-from fractions import Fraction
-
 import pandas as pd
 import pytest
 from book import BOOK
+from by_hand import by_hand
 from documents import check_formulas_against_the_engine, printed_display
 from reading import html_table, html_tables
 from spreadsheets import same
 
 import tracer
-from tracer.document.arithmetic import work_out
+from tracer.document.arithmetic import Arithmetic
 from tracer.document.model import Cell
 from tracer.document.numbers import Precision
 from tracer.gallery import example_names, load_example
@@ -68,13 +67,13 @@ def test_every_fraction_equals_its_decimal(name, fragment):
     trace = getattr(tracer, load_example(name).algorithm)(example=name)
     exact, decimal = (html_tables(fragment(trace, digits=12, fractions=fractions)) for fractions in (True, False))
     rows = [pair for a, b in zip(exact, decimal, strict=True) for pair in zip(a.rows, b.rows, strict=True)]
-    pairs = [(a, b) for row in rows for a, b in zip(*row, strict=True) if a != b and "l" not in a]
+    pairs = [(a, b) for row in rows for a, b in zip(*row, strict=True) if a != b]
     assert len(pairs) > 10
-    assert [(a, b) for a, b in pairs if not same(float(Fraction(a)), float(b))] == []
+    assert [(a, b) for a, b in pairs if not same(by_hand(a), float(b))] == []
 
 
 def worked_out(algorithm, data, table, column, key, **options):
-    return str(work_out(printed_display(algorithm, data, options), Cell(table, column, key)))
+    return str(Arithmetic(printed_display(algorithm, data, options)).of(Cell(table, column, key)))
 
 
 def test_a_long_sum_shows_the_terms_that_count():

@@ -93,7 +93,7 @@ def test_a_cell_can_be_reached_by_keyboard_alone(visit):
     page.get_by_role("button", name="Next").focus()
     for key in ("Tab", *["ArrowRight"] * 10):
         page.keyboard.press(key)
-    expect(page.locator("#working")).to_contain_text("4 · 0 + 6 · 0.278 = 1.667")
+    expect(page.locator("#working")).to_contain_text("4 · 0 + 6 · 0.2778 = 1.667")
 
 
 def test_without_scripts_and_in_print_the_whole_trace_shows(visit):

@@ -8,6 +8,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 
+from tracer.document.notation import logarithm_name
+
+_LONGEST_DENOMINATOR = 99_999
+
 
 class Inexact(Exception):
     """The result has no exact form here."""
@@ -108,3 +112,32 @@ def operate(symbol: str, left: Exact, right: Exact) -> Exact:
     if symbol == "/" and isinstance(right, Root):
         return times(left, Root(1 / right.factor, 1 / right.radicand))
     raise Inexact
+
+
+def closed_form(number: Exact) -> str:
+    """Empty where it would be too long to read."""
+    if isinstance(number, Fraction):
+        return str(number) if number.denominator <= _LONGEST_DENOMINATOR else ""
+    return _root_text(number) if isinstance(number, Root) else _logarithm_text(number)
+
+
+def _root_text(root: Root) -> str:
+    """As in 2√5/9: √(a/b) is √(ab)/b, and squares come out from under the root."""
+    radicand, factor = root.radicand.numerator * root.radicand.denominator, root.factor / root.radicand.denominator
+    if radicand > _LONGEST_DENOMINATOR**2:
+        return ""
+    for whole in range(2, min(math.isqrt(radicand), 1_000) + 1):
+        while radicand % whole**2 == 0:
+            radicand, factor = radicand // whole**2, factor * whole
+    if max(radicand, factor.denominator) > _LONGEST_DENOMINATOR:
+        return ""
+    times_by = {1: "", -1: "-"}.get(factor.numerator, str(factor.numerator))
+    return f"{times_by}√{radicand}" + (f"/{factor.denominator}" if factor.denominator > 1 else "")
+
+
+def _logarithm_text(number: Logarithm) -> str:
+    if number.argument.denominator > _LONGEST_DENOMINATOR:
+        return ""
+    factor = {"1": "", "1/2": "½ "}.get(str(number.factor), f"{number.factor} · ")
+    argument = f" {number.argument}" if number.argument.denominator == 1 else f"({number.argument})"
+    return factor + logarithm_name(number.base) + argument

@@ -1,19 +1,15 @@
 """The text that a reader sees in each cell and sentence."""
 
-from fractions import Fraction
-
-from tracer.document.algebra import Logarithm
+from tracer.document.algebra import Logarithm, closed_form
 from tracer.document.evaluate import Evaluator
 from tracer.document.exact import ExactValues
 from tracer.document.expr import BLANK, Expr
 from tracer.document.model import MARK_SIGNS, Cell, Column, Document, Kind, Table
-from tracer.document.notation import logarithm_name
 from tracer.document.numbers import Precision, plain, precision_for, precision_for_data
 
-_LONGEST_DENOMINATOR = 99_999
 _FRACTIONS_NOTE = (
-    "Fractions are exact. A decimal stays where a number is irrational, has a denominator of more than five digits, "
-    "or depends on rows that are not shown."
+    "Fractions, roots and logarithms are exact. A decimal stays where a number has no such form, has a denominator of "
+    "more than five digits, or depends on rows that are not shown."
 )
 
 
@@ -23,6 +19,7 @@ class Display:
         self.evaluator = Evaluator(document, self.text)
         self._digits = digits
         self._precisions: dict[tuple[str, str], Precision] = {}
+        self._texts: dict[Cell, str] = {}
         self._exact: ExactValues | None = None
         if fractions:
             self._exact = ExactValues(self.evaluator)
@@ -37,6 +34,11 @@ class Display:
         return "" if expr is None else str(self.evaluator.value(expr))
 
     def text(self, cell: Cell) -> str:
+        if cell not in self._texts:
+            self._texts[cell] = self._text(cell)
+        return self._texts[cell]
+
+    def _text(self, cell: Cell) -> str:
         value, kind = self.evaluator.cell(cell), self.evaluator.column(cell).kind
         if kind is Kind.MARK and value:
             return f"{MARK_SIGNS[value]} {value}"
@@ -44,17 +46,18 @@ class Display:
             return plain(value)
         return self.closed_form(cell) or self.precision(cell.table, cell.column).text(value)
 
+    def is_exact(self, cell: Cell) -> bool:
+        """Whether it is shown in an exact form."""
+        return self._exact is not None and (
+            not self.evaluator.column(cell).kind.rounded or bool(self.closed_form(cell))
+        )
+
     def closed_form(self, cell: Cell) -> str:
         kind = self.evaluator.column(cell).kind
         exact = self._exact.of(cell) if self._exact and kind.rounded else None
-        if isinstance(exact, Fraction) and exact.denominator <= _LONGEST_DENOMINATOR:
-            return str(exact)
-        if isinstance(exact, Logarithm) and kind is Kind.LOGARITHM:  # noqa: SIM102
-            if exact.argument.denominator <= _LONGEST_DENOMINATOR:
-                factor = {"1": "", "1/2": "½ "}.get(str(exact.factor), f"{exact.factor} · ")
-                argument = f" {exact.argument}" if exact.argument.denominator == 1 else f"({exact.argument})"
-                return factor + logarithm_name(exact.base) + argument
-        return ""
+        if exact is None or (isinstance(exact, Logarithm) and kind is not Kind.LOGARITHM):
+            return ""
+        return closed_form(exact)
 
     def precision(self, table_key: str, column_key: str) -> Precision:
         if (table_key, column_key) not in self._precisions:

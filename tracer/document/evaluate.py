@@ -4,6 +4,7 @@ import math
 import operator
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -55,7 +56,8 @@ class Evaluator:
     def __init__(self, document: Document, number_text: Callable[[Cell], str]) -> None:
         self.tables = document.tables
         self._number_text = number_text
-        self._derived: dict[Cell, Any] = {}
+        self._values: dict[Cell, Any] = {}
+        self._masks: dict[tuple[tuple[Expr, ...], int], NDArray[np.bool_]] = {}
         self._arrays: dict[tuple[str, str, int, int], NDArray[Any]] = {}
 
     def column(self, cell: Cell | Ref | Span) -> Column:
@@ -65,6 +67,12 @@ class Evaluator:
             raise Unavailable from None
 
     def cell(self, cell: Cell) -> Any:
+        value = self._values.get(cell)
+        if value is None:
+            value = self._values[cell] = self._cell(cell)
+        return value
+
+    def _cell(self, cell: Cell) -> Any:
         column, table = self.column(cell), self.tables[cell.table]
         position = table.position.get(cell.key)
         if position is not None and column.values is not None:
@@ -75,12 +83,9 @@ class Evaluator:
             raise Unavailable
         if position is None and column.guard is not ALWAYS:
             return BLANK
-        if cell not in self._derived:
-            formula = column.formula_at(cell.key)
-            # A row that is present has passed the table's guard.
-            wanted = formula is not None and self.value(column.guard or ALWAYS, cell.key)
-            self._derived[cell] = self.value(formula, cell.key) if wanted and formula else BLANK
-        return self._derived[cell]
+        formula = column.formula_at(cell.key)
+        # A row that is present has passed the table's guard.
+        return self.value(formula, cell.key) if formula and self.value(column.guard or ALWAYS, cell.key) else BLANK
 
     def value(self, expr: Expr, here: int = 0) -> Any:
         """`here` is the key of the row that holds the expression."""
@@ -90,7 +95,7 @@ class Evaluator:
             case Ref() | Pick():
                 return self.cell(self.locate(expr, here))
             case Op():
-                return _operate(expr.symbol, self.value(expr.left, here), self.value(expr.right, here))
+                return operate(expr.symbol, self.value(expr.left, here), self.value(expr.right, here))
             case If() | Choose():
                 return self.value(self.branch(expr, here), here)
             case Negative():
@@ -164,10 +169,12 @@ class Evaluator:
         return self._arrays[cache_key]
 
     def _chosen(self, expr: Total, here: int) -> NDArray[np.bool_]:
-        chosen = np.ones(len(self._array(_first_span(expr), here)), dtype=bool)
-        for condition in expr.where:
-            chosen &= self.value(condition, here)
-        return chosen
+        if not expr.where:
+            return np.ones(len(self._array(_first_span(expr), here)), dtype=bool)
+        # A line's columns mostly sum over the same rows.
+        if (expr.where, here) not in self._masks:
+            self._masks[expr.where, here] = reduce(operator.and_, (self.value(part, here) for part in expr.where))
+        return self._masks[expr.where, here]
 
     def _numbers(self, args: Sequence[Expr], here: int) -> NDArray[np.float64]:
         values = [np.atleast_1d(v) for arg in args if not isinstance(v := self.value(arg, here), str)]
@@ -192,7 +199,7 @@ def _first_span(expr: Total) -> Span:
     return next(span for part in (*expr.where, expr.term) if part for span in spans_in(part))
 
 
-def _operate(symbol: str, left: Any, right: Any) -> Any:
+def operate(symbol: str, left: Any, right: Any) -> Any:
     if symbol in ("<", "<=", ">", ">=") and isinstance(left, str):
         return symbol[0] == ">"  # a spreadsheet sorts text, blanks included, above every number
     return _OPERATORS[symbol](left, right)

@@ -1,9 +1,11 @@
 """Figures as data. A layer names a tone, and the renderer picks its colour, marker and dash."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Literal
 
+import numpy as np
 from numpy.typing import NDArray
 
 Numbers = NDArray[Any]
@@ -45,6 +47,13 @@ class Regions:
     x: Numbers
     y: Numbers
     tones: Numbers
+
+    def runs(self) -> Iterator[tuple[int, tuple[int, int], int]]:
+        """Each run of like cells: its tone, its first and last edge, and its row. Drawn whole, it has no seams."""
+        for row, tones in enumerate(self.tones):
+            edges = np.flatnonzero(np.diff(tones, prepend=-1, append=-1)).tolist()
+            for left, right in pairwise(edges):
+                yield int(tones[left]), (left, right), row
 
 
 Layer = Line | Points | Cut | Regions

@@ -128,7 +128,11 @@ def _printed_percentile(args: Arguments[Piece]) -> Piece:
         return Piece(f"the {args.last.text} quantile of {args[0].text}")
     low, between, high = _around_percentile(args)
     return (
-        operation("+", low, operation("*", Piece(plain(float(between))), operation("-", high, low))) if between else low
+        operation(
+            "+", low, operation("*", Piece(plain(float(between)), value=float(between)), operation("-", high, low))
+        )
+        if between
+        else low
     )
 
 
@@ -144,8 +148,10 @@ def _exact_clip(args: Arguments[Exact]) -> Exact:
 
 
 def _clip_formula(number: Expr, limit: Expr) -> Expr:
-    """Within a sum over rows, MIN and MAX would pool the rows."""
-    return (ABS(number + limit) - ABS(number - limit)) / 2 if spans_in(number) else MAX(-limit, MIN(number, limit))
+    if not spans_in(number):
+        return MAX(-limit, MIN(number, limit))
+    # Within a sum over rows, MIN and MAX would pool the rows.
+    return (number >= -limit) * (number <= limit) * number + ((number > limit) - (number < -limit)) * limit
 
 
 ABS = Function(

@@ -35,7 +35,17 @@ class Precision:
         if not self.scientific or number == 0:
             return f"{round_half_up(number, 0 if self.scientific else self.places):f}"
         rounded = round_half_up(number, self.places - Decimal(f"{number:.15g}").adjusted())
-        return f"{float(rounded):.{self.places}e}"
+        return f"{float(rounded):.{min(self.places, 14)}e}"
+
+    def unit(self, number: float) -> float:
+        """Of the last digit shown."""
+        power = Decimal(self.text(number)).adjusted() if self.scientific and number else 0
+        return 10.0 ** (power - self.places)
+
+
+def without_trailing_zeros(text: str) -> str:
+    digits, e, power = text.partition("e")
+    return (digits.rstrip("0").rstrip(".") if "." in digits else digits) + e + power
 
 
 def precision_for(numbers: Sequence[float]) -> Precision:

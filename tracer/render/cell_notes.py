@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tracer.document.arithmetic import work_out
+from tracer.document.arithmetic import Arithmetic
 from tracer.document.display import Display
 from tracer.document.model import Cell, Table
 
@@ -16,16 +16,17 @@ def cell_notes(display: Display, tables: Sequence[Table]) -> dict[str, object]:
     columns = [(table, column.key) for table in tables for column in display.columns(table)]
     numbers = {(table.key, key): number for number, (table, key) in enumerate(columns)}
     texts: dict[str, int] = {}
+    arithmetic = Arithmetic(display)
 
     def entry(cell: Cell) -> list[int] | int:
-        worked = work_out(display, cell)
+        worked = arithmetic.of(cell)
         if worked is None:
             return 0
         masks: dict[int, int] = {}
-        for table, column, key in worked.sources:
-            row = display.document.tables[table].position.get(key)
-            if (table, column) in numbers and row is not None:
-                masks[numbers[table, column]] = masks.get(numbers[table, column], 0) | 1 << row
+        for place, keys in worked.sources.items():
+            position = display.document.tables[place[0]].position
+            if place in numbers and (mask := sum([1 << position[key] for key in set(keys) if key in position])):
+                masks[numbers[place]] = mask
         sources = " ".join(f"{number}:{mask:x}" for number, mask in masks.items())
         return [texts.setdefault(text, len(texts)) for text in (sources, worked.reason, *worked.steps)]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from tracer.document.arithmetic import worked_lines
+from tracer.document.arithmetic import Arithmetic
 from tracer.document.display import Display
 from tracer.document.model import Column, Kind, Paragraph, Section, Table, column_groups, heading_only
 
@@ -51,7 +51,7 @@ def printed(display: Display, section: Section, table: Table) -> Printed:
         _UPRIGHT if table.upright else columns,
         rows,
         marks,
-        worked_lines(display, table),
+        Arithmetic(display).lines(table),
     )
 
 

@@ -17,7 +17,7 @@ from tracer.sheets.tree_cells import tree_key
 from tracer.trace.story import Story
 
 _STATUS = Columns("status", 1)
-_ROUNDING = "Numbers are rounded only for showing, so a line worked by hand may differ in its last digit."
+_ROUNDING = "Numbers are rounded only for showing; a worked line holds as printed, give or take 1 in its last digit."
 
 
 @dataclass(frozen=True)

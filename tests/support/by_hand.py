@@ -1,0 +1,44 @@
+"""Works a line of printed arithmetic from its text alone, as a student with a calculator would."""
+
+import math
+import re
+import statistics
+from decimal import Decimal
+
+_NAMES = {
+    "exp": math.exp,
+    "ln": math.log,
+    "log10": math.log10,
+    "log2": math.log2,
+    "sqrt": math.sqrt,
+    "abs": abs,
+    "ceil": lambda number: math.ceil(round(number, 9)),
+    "sign": lambda number: (number > 0) - (number < 0),
+    "clip": lambda number, limit: max(-limit, min(number, limit)),
+    "min": lambda *numbers: min(numbers),
+    "max": lambda *numbers: max(numbers),
+    "median": lambda *numbers: statistics.median(numbers),
+    "ranked": lambda place, *numbers: sorted(numbers)[place - 1],
+}
+_REWRITES = [
+    (r"no\. (⌈.*?⌉) in rising order of \(", r"ranked(\1, "),
+    (r"\|([^|]*)\|", r"abs(\1)"),
+    (r"(ln|log₁₀|log₂) (\d+)", r"\1(\2)"),
+    (r"½ (?=l)", "½ · "),
+    (r"(?<=\d)√", "·√"),
+    (r"√(\d+)", r"sqrt(\1)"),
+    (r"([⁰¹²³⁴-⁹]+)", r"^\1"),
+]
+_SIGNS = {"−": "-", "·": "*", "½": "0.5", "^": "**", "⌈": "ceil(", "⌉": ")", "±": "", "≤": "<=", "≥": ">=", "≠": "!="}
+_SIGNS |= dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂", "0123456789012", strict=True))
+
+
+def by_hand(text):
+    for pattern, replacement in _REWRITES:
+        text = re.sub(pattern, replacement, text)
+    return eval(text.translate(str.maketrans(_SIGNS)), {"__builtins__": {}}, _NAMES)
+
+
+def last_digit(text):
+    """The size of one unit in it."""
+    return 10.0 ** Decimal(text.replace("−", "-")).as_tuple().exponent
