@@ -1,8 +1,7 @@
-"""Figures as files, or as SVG for a page. The same figures always give the same bytes."""
+"""Figures as files. The same figures always give the same bytes."""
 
 import io
 import math
-import re
 import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
@@ -11,7 +10,6 @@ from typing import Any
 
 import matplotlib.style
 from matplotlib.figure import Figure as Canvas
-from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from tracer.document.figures import Figure
 from tracer.render.palette import INK, MUTED, RULE
@@ -58,27 +56,6 @@ def _styled() -> Iterator[None]:
         # A browser has fonts that matplotlib lacks, and a crowded figure is better than none.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support|constrained_layout")
         yield
-
-
-def inline_svg(figure: Figure, prefix: str) -> tuple[str, float]:
-    """The markup, with ids that start with `prefix` and no style block to leak out; and its width in inches."""
-    with _styled():
-        canvas = Canvas(size_of(figure), layout="constrained")
-        draw(figure, canvas)
-        # Laid out once, here; savefig would draw the whole figure an extra time to do it.
-        ConstrainedLayoutEngine().execute(canvas)
-        canvas.set_layout_engine(None)
-        svg = _saved(canvas, "svg").decode()
-    svg = re.sub(r"<style.*?</style>", "", svg[svg.index("<svg") :], flags=re.DOTALL)
-
-    def tidy(tag: re.Match[str]) -> str:
-        text = re.sub(r'( id="|href="#|url\(#)', rf"\1{prefix}-", re.sub(r'^<g id="[^"]*"', "<g", tag[0]))
-        return re.sub(r"(\.\d\d)\d+", r"\1", re.sub(r"\s+", " ", text))
-
-    svg = re.sub(r">\s+<", "><", re.sub(r"<[^>]*>", tidy, svg))
-    root, rest = svg.split(">", 1)
-    root = re.sub(r' (width|height|xmlns(:xlink)?)="[^"]*"', "", root)
-    return f"{root}>{rest}", size_of(figure)[0]
 
 
 def image_file(figures: Sequence[Figure], kind: str, small_print: Sequence[str]) -> bytes:

@@ -102,9 +102,6 @@ def test_the_committed_outputs_are_not_stale(cli):
         for sheet in fresh:
             for rows in zip(sheet.values, kept[sheet.title].values, strict=True):
                 assert all(map(same, *rows)), rows
-    # Drawings differ in their last digits between matplotlib's versions.
-    fresh, kept = (
-        re.sub(r"<svg.*?</svg>", "", (f / "output/adaboost.html").read_text("utf-8")) for f in (Path(), ROOT)
-    )
+    fresh, kept = ((folder / "output/adaboost.html").read_text("utf-8") for folder in (Path(), ROOT))
     assert len(html_tables(fresh)) > 20
     assert fresh == kept
