@@ -57,6 +57,8 @@ AMBIGUOUS = {
     "x,y\n1,a\ninf,b\n": "line 3.*infinite",
     "day,y\n2024-01-02,a\n2024-01-03,b\n2024-01-03,b\n": "line 2.*date",
     'x,y\n"1,200",a\n"13,500",b\n900,a\n': "line 2.*thousands",
+    "x;y\n1.200;a\n13.500;b\n900;a\n": "line 2.*thousands",
+    "x;z;y\n1.200;0,5;a\n13.500;1,5;b\n": "line 2.*thousands",
     'x,y\n"1,200.5",a\n2,b\n': "line 2.*thousands",
     "x,y\n5%,a\n7%,b\n7%,a\n": "line 2.*unit",
     'x,y\n1,a\n2,"b\n3,a\n': "line 3.*quote",
@@ -118,6 +120,12 @@ def test_another_encoding_must_be_named(expected, tmp_path):
     with pytest.raises(tracer.TracerError, match="--encoding"):
         tracer.adaboost(path)
     pd.testing.assert_frame_equal(traced(path, encoding="utf-16"), expected)
+
+
+@pytest.mark.parametrize("text", ["x,y\n1.200,a\n13.500,b\n", "x;z;y\n1.200;0,5;a\n13.5;0,5;b\n"])
+def test_points_are_decimal_marks_where_they_cannot_mark_thousands(text, tmp_path):
+    (tmp_path / "a.csv").write_text(text, "utf-8")
+    assert tracer.adaboost(tmp_path / "a.csv").splits().threshold.tolist() == [7.35]
 
 
 def test_the_decimal_option_settles_thousands(tmp_path):

@@ -146,3 +146,19 @@ def test_properties(convention, seed):
             assert rows.normalized_weight[rows.missed].sum() == approx(0.5)
     shuffled = tracer.adaboost(data.sample(frac=1, random_state=seed), convention=convention, rounds=5)
     pd.testing.assert_frame_equal(shuffled.splits(), trace.splits())
+
+
+@pytest.mark.parametrize(
+    ("convention", "alphas"), [("standard", [math.log(5) / 2, 1 + math.log(5) / 2]), ("sklearn", [math.log(5), 1])]
+)
+def test_a_perfect_learner_after_round_1(convention, alphas):
+    data = pd.DataFrame({"x": [4, 1, 1, 2, 4, 0], "z": [0, 1, 0, 1, 1, 0], "y": [0, 0, 0, 1, 1, 1]})
+    trace = tracer.adaboost(data, target="y", convention=convention, depth=2, criterion="gini")
+    assert trace.stop_reason == "perfect"
+    assert trace.summary().alpha.tolist() == approx(alphas)
+
+
+def test_the_signs_in_the_tidy_rows():
+    rows = tracer.adaboost(BOOK).rows(round=1)
+    assert rows.target_sign.tolist() == [1, 1, 1, 1, -1, -1, -1, 1, -1, -1]
+    assert rows.prediction_sign.tolist() == [1] * 4 + [-1] * 6
