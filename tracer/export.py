@@ -86,7 +86,7 @@ class Exporter:
     def _workbook(self, path: str) -> bytes:
         from tracer.render.workbook.book import workbook
 
-        plan = workbook_plan(self._run, self._view, self._result.lesson.estimated_formulas())
+        plan = workbook_plan(self._result.lesson.live_size, self._view)
         document = select(self._document(plan), self._view)
         if not document.live and not self._view.values_only:
             self.notes.append(f"{path} holds values only, and nothing in it recalculates, because {document.fixed}.")

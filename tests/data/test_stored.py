@@ -32,6 +32,14 @@ def test_format_1_opens_whole():
     assert_same_run(tracer.adaboost(ROOT / "tests/stored/format-1.xlsx"), tracer.adaboost(STORED, **ROLES))
 
 
+def test_format_2_opens_whole():
+    """Never rewrite this file. It holds STORED with ROLES, edited in LibreOffice: empty lines, then one more row."""
+    added = pd.DataFrame([["plot 9", 9.5, "007", 2, "yes"]], columns=STORED.columns)
+    assert_same_run(
+        tracer.adaboost(ROOT / "tests/stored/format-2.xlsx"), tracer.adaboost(pd.concat([STORED, added]), **ROLES)
+    )
+
+
 @pytest.mark.parametrize("values_only", [False, True])
 @pytest.mark.parametrize("run", [tracer.adaboost, tracer.gbm])
 def test_todays_workbook_opens_whole(run, values_only, tmp_path):

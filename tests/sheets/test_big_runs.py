@@ -14,7 +14,7 @@ from reading import all_text, html_table
 
 import tracer
 from tracer.render.workbook.book import workbook
-from tracer.sheets.plan import MOST_FORMULAS
+from tracer.sheets.live_size import MOST_FORMULAS
 
 ROWS = 20_000
 
@@ -56,7 +56,7 @@ def test_200_rounds_stay_small_and_the_workbook_says_it_is_not_live(cli):
     assert not [text for text in all_text(book) if text.startswith("=")]
     for text in (result.stderr, " ".join(all_text([book["Overview"]]))):
         assert "values only" in text
-        assert "ceiling is 100,000" in text
+        assert "ceiling is 160,000" in text
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import openpyxl
 import pandas as pd
 import pytest
 from book import BOOK
+from samples import random_table
 from spreadsheets import ENGINES, Case, check_all, edit, same, stored
 
 import tracer
@@ -41,28 +42,6 @@ GBM = [
     {"loss": "poisson", "weights": "w", "init": 4, "depth": 1},
     {"loss": "log", "init": 0.3, "depth": 1},
 ]
-
-
-def random_table(random, options, words):
-    """Unsorted rows with repeated values. Every category and class occurs among the training rows."""
-    rows = 14
-    training = np.random.RandomState(0).permutation(rows)[-3:]
-
-    def drawn(choices):
-        column = random.choice(choices, rows)
-        column[random.permutation(training)[: len(choices)]] = choices
-        return column
-
-    table = {"a": random.integers(0, 6, rows), "b": random.normal(size=rows).round(2) + 0.0}
-    table["c"] = drawn(["<5", "a*", "ab"]) if words else random.integers(-2, 3, rows) / 10
-    if "weights" in options:
-        table["w"] = random.choice([0, 0.5, 1, 1, 2, 3], rows)
-        table["w"][training] = 1
-    numeric = options.get("loss") in ("squared", "absolute", "huber", "quantile", "poisson")
-    table["y"] = (
-        random.integers(0, 40, rows) / 4 if numeric else drawn(["no", "yes", "maybe"][: options.get("classes", 2)])
-    )
-    return pd.DataFrame(table)
 
 
 def edited_cases(folder, algorithm, variants, count):

@@ -9,7 +9,7 @@ from tracer.sheets.plan import View, printed_plan, workbook_plan
 
 def live_display(method, data, options):
     result = run_method(method, data, options)
-    plan = workbook_plan(result.run, View(), result.lesson.estimated_formulas())
+    plan = workbook_plan(result.lesson.live_size, View())
     assert plan.live, plan.why_not_live
     return Display(result.lesson.document(result.story, plan, figures=False))
 

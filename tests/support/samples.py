@@ -31,3 +31,39 @@ def small_table(seed, rows=40, classes=False):
     data = pd.DataFrame(random.normal(size=(rows, 3)).round(1), columns=list("abc"))
     y = data.a * data.b + random.normal(size=rows)
     return data.assign(y=(y > 0).astype(int) if classes else y)
+
+
+def random_table(random, options, words):
+    """Unsorted rows with repeated values. Every category and class occurs among the training rows."""
+    rows = 14
+    training = np.random.RandomState(0).permutation(rows)[-3:]
+
+    def drawn(choices):
+        column = random.choice(choices, rows)
+        column[random.permutation(training)[: len(choices)]] = choices
+        return column
+
+    table = {"a": random.integers(0, 6, rows), "b": random.normal(size=rows).round(2) + 0.0}
+    table["c"] = drawn(["<5", "a*", "ab"]) if words else random.integers(-2, 3, rows) / 10
+    if "weights" in options:
+        table["w"] = random.choice([0, 0.5, 1, 1, 2, 3], rows)
+        table["w"][training] = 1
+    numeric = options.get("loss") in ("squared", "absolute", "huber", "quantile", "poisson")
+    table["y"] = (
+        random.integers(0, 40, rows) / 4 if numeric else drawn(["no", "yes", "maybe"][: options.get("classes", 2)])
+    )
+    return pd.DataFrame(table)
+
+
+def shaped_like(name):
+    """Made-up rows, with as many different values in each column as the Heart or the Titanic teaching table has."""
+    rows, distinct = {
+        "heart": (303, [41, 2, 4, 50, 152, 2, 3, 91, 2, 40, 3, 4, 3]),
+        "titanic": (891, [3, 2, 88, 7, 7, 248, 3]),
+    }[name]
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({f"c{i}": random.permutation(np.arange(rows) % count) for i, count in enumerate(distinct)})
+    table["c1"] = table.c1.map({0: "female", 1: "male"})
+    return table.assign(
+        y=(table.c0 / table.c0.max() + table.c2 / table.c2.max() + random.random(rows) > 1.5).astype(int)
+    )

@@ -17,9 +17,10 @@ from tracer.render.workbook.book import workbook
 from tracer.render.workbook.layout import Layout
 
 SETTINGS = {"learning_rate": "Learning rate", "log_base": "Log base", "quantile": "Quantile q"}
+POINT_ROW = 6  # of the first feature to try, from 1
 
 
-def edit(source, target, data=None, **settings):
+def edit(source, target, data=None, point=(), **settings):
     """Saving with openpyxl also removes every stored value, so that the engine has to calculate."""
     book = openpyxl.load_workbook(source)
     sheet = book["Data"]
@@ -35,6 +36,8 @@ def edit(source, target, data=None, **settings):
         for name, value in settings.items():
             if row[0].value == SETTINGS[name]:
                 row[3].value = value
+    for row, value in enumerate(point, POINT_ROW):
+        book["Final prediction"].cell(row, 4, value)
     book.save(target)
     return Path(target)
 
@@ -87,20 +90,32 @@ class Case:
         return self.splits(self.before) != self.splits(self.after)
 
     def check(self, value_at):
-        """Every cell that a reader sees must hold what the engine finds for the edited data."""
-        compared = 0
-        for (name, key), place in Layout(self.before.document).places.items():
-            column = self.after.document.tables[name].by_key.get(key)
-            if column is None or column.working or key == "options":
-                continue
-            for row, slot in enumerate(place.keys, start=place.row + 1):
-                expected = self.after.evaluator.cell(Cell(name, key, slot))
-                found = value_at(place.sheet, row, place.column + 1)
-                if key == "rule" and isinstance(found, str):  # the book's own tables leave out a space
-                    found, expected = found.replace(" <=", "<="), expected.replace(" <=", "<=")
-                assert same(found, expected), f"{self.path.name} {name}.{key}[{slot}]: {found!r}, not {expected!r}"
-                compared += 1
-        assert compared > 50
+        check_workbook(self.before, self.after, value_at, self.path.name)
+
+
+def check_workbook(written, expected, value_at, label, numbered=True):
+    """Every table in view must hold, line for line, what the engine finds for the edited data.
+
+    `numbered` is false where the Row column no longer counts 1, 2, 3.
+    """
+    compared = 0
+    for sheet in Layout(written.document).sheets[:-1]:
+        for grid in (grid for grid in sheet.grids if not grid.table.area and not grid.table.key.startswith("point")):
+            table, columns = expected.document.tables[grid.table.key], [column.key for column in grid.columns]
+            cells = [(sheet.name, row + 1, column + 1) for row, column in map(grid.origin, range(len(columns)))]
+            lines = [[value_at(name, row + at, column) for name, row, column in cells] for at in range(len(grid.keys))]
+            lines = [line for line in lines if any(value not in ("", None) for value in line)]
+            assert len(lines) == len(table.keys), f"{label} {table.key}: {len(lines)} lines, not {len(table.keys)}"
+            for key, line in zip(table.keys, lines, strict=True):
+                for name, found in zip(columns, line, strict=True):
+                    if name in ("options", "" if numbered else "row") or name not in table.by_key:
+                        continue
+                    value = expected.evaluator.cell(Cell(table.key, name, key))
+                    if name == "rule" and isinstance(found, str):  # the book's own tables leave out a space
+                        found, value = found.replace(" <=", "<="), value.replace(" <=", "<=")
+                    assert same(found, value), f"{label} {table.key}.{name}[{key}]: {found!r}, not {value!r}"
+                    compared += 1
+    assert compared > 50
 
 
 def same(found, expected):

@@ -43,8 +43,10 @@ class _Book:
         self._book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
 
     def is_ours(self, sheet: str | None) -> bool:
-        homes = [self._range(name)[0] for name in (saved.DATA, saved.SHORTENED) if name in self._book.defined_names]
-        return bool(homes) and (sheet is None or sheet.casefold() == homes[0].casefold())
+        marks = [
+            name for name in (saved.AREAS[saved.DATA], saved.DATA, saved.SHORTENED) if name in self._book.defined_names
+        ]
+        return bool(marks) and (sheet is None or sheet.casefold() == self._range(marks[0])[0].casefold())
 
     def table(self, sheet: str | None) -> RawTable:
         titles = [page.title for page in self._book.worksheets]
@@ -74,7 +76,8 @@ class _Book:
     def own_data(self) -> RawTable:
         if saved.DATA not in self._book.defined_names:
             raise TracerError(f"{self._source} does not hold all of its data's rows. Trace the original file instead.")
-        title, (left, top, right, _) = self._range(saved.DATA)
+        has_areas = saved.AREAS[saved.DATA] in self._book.defined_names
+        title, (left, top, right, _) = self._range(saved.AREAS[saved.DATA] if has_areas else saved.DATA)
         sheet = self._rows(title)
 
         def row_at(line: int) -> Row:
@@ -84,14 +87,16 @@ class _Book:
             return not all(map(is_empty, row_at(line)[1:]))
 
         lines: list[int] = []
-        for name in (saved.DATA, saved.HELD_OUT):
-            if name in self._book.defined_names:
-                _, first, _, last = self._range(name)[1]
-                below = takewhile(is_filled, range(last + 1, len(sheet) + 1))
-                lines += [*range(first + 2, min(last, len(sheet)) + 1), *below]  # rows typed under the table count
+        tables = [name for name in (saved.DATA, saved.HELD_OUT) if name in self._book.defined_names]
+        for name in tables:
+            _, first, _, last = self._range(saved.AREAS[name] if has_areas else name)[1]
+            lines += range(first + 2, min(last, len(sheet)) + 1)
+            if not has_areas:  # rows typed directly under the table count
+                lines += takewhile(is_filled, range(last + 1, len(sheet) + 1))
         self._check_formulas_have_values(title, set(lines))
         lines = list(filter(is_filled, lines))
-        lines.sort(key=lambda line: number if isinstance(number := row_at(line)[0], int | float) else np.inf)
+        if len(tables) > 1 or not has_areas:  # held-out rows go back to their places
+            lines.sort(key=lambda line: number if isinstance(number := row_at(line)[0], int | float) else np.inf)
 
         groups: list[object] = list(accumulate(row_at(top)[1:], lambda last, group: group or last))
         names = [clean_name(name) for name in row_at(top + 1)[1:]]

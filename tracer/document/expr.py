@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Final, Literal, TypeAlias
 
 if TYPE_CHECKING:
@@ -110,6 +110,13 @@ class Span(Expr):
 
 
 @dataclass(frozen=True, eq=False)
+class Area(Expr):
+    """A table's headings and the lines below them, whatever a reader has done to them. Only a workbook has one."""
+
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
 class Pick(Expr):
     """The cell of a span whose row key is computed."""
 
@@ -151,10 +158,18 @@ class Choose(Expr):
 
 @dataclass(frozen=True, eq=False)
 class Leader(Expr):
-    """A choice among scores, which worked arithmetic explains by listing them."""
+    """The name of the first score that reaches `enough`. Worked arithmetic explains it by listing the scores."""
 
-    choice: Expr
-    scores: tuple[Expr, ...]
+    scores: Sequence[Expr]
+    names: Sequence[Expr]
+    enough: Expr
+
+    @cached_property
+    def choice(self) -> Expr:
+        found = self.names[-1]
+        for score, name in reversed(list(zip(self.scores[:-1], self.names, strict=False))):
+            found = guard(score >= self.enough, name, found)
+        return found
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,13 +8,13 @@ import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NoReturn, TypeVar
 
 import numpy as np
 
 from tracer.document import algebra
 from tracer.document.algebra import Exact, Inexact
-from tracer.document.expr import Call, Expr, Leader, Operand, Span, guard, lift, spans_in
+from tracer.document.expr import Call, Expr, Leader, Op, Operand, Span, lift, spans_in
 from tracer.document.notation import ATOM, Piece, addition, logarithm_name, operation, shortened
 from tracer.document.numbers import plain, round_half_up
 
@@ -248,6 +248,23 @@ LARGE = Function(
 )
 
 
+def _in_a_spreadsheet_only(*values: Any) -> NoReturn:
+    raise TypeError("A cell that reads the sheet itself must be given its value.")
+
+
+RANGE = Function("RANGE", _in_a_spreadsheet_only, formula=lambda first, last: Op(":", first, last))
+INDEX, ROW, ROWS, COUNTA, ISNUMBER, IFERROR, _FREQUENCY, _SUMPRODUCT = (
+    Function(name, _in_a_spreadsheet_only)
+    for name in ("INDEX", "ROW", "ROWS", "COUNTA", "ISNUMBER", "IFERROR", "FREQUENCY", "SUMPRODUCT")
+)
+DISTINCT = Function(
+    "DISTINCT",
+    lambda numbers: len(np.unique(numbers)),
+    formula=lambda numbers: _SUMPRODUCT((_FREQUENCY(numbers, numbers) > 0) * 1),
+    gathers=_ALL,
+)
+
+
 def every(*conditions: Expr) -> Expr:
     return conditions[0] if len(conditions) == 1 else AND(*conditions)
 
@@ -258,7 +275,4 @@ def largest_size(*numbers: Span) -> Expr:
 
 def leader(scores: Sequence[Expr], names: Sequence[Expr], slack: Operand) -> Expr:
     """The name of the first score within `slack` of the greatest."""
-    least, found = MAX(*scores) - slack, names[-1]
-    for score, name in reversed(list(zip(scores[:-1], names[:-1], strict=True))):
-        found = guard(score >= least, name, found)
-    return Leader(found, tuple(scores))
+    return Leader(scores, names, MAX(*scores) - slack)

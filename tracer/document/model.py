@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
 from itertools import groupby
@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from tracer.document.expr import Expr, Ref
+from tracer.document.expr import ALWAYS, Expr, Ref, Span, guard
 from tracer.document.figures import Chart, Figure
 
 Values = Sequence[Any] | NDArray[Any]
 
+ZEROED = ".zeroed"  # ends the key of a column's twin that has 0 in spare lines, for sums to read in its place
 # The words that a MARK column may hold, each with the sign that carries it without colour.
 MARK_SIGNS = {"chosen": "◀", "tied": "=", "best": "★", "missed": "✗"}
 
@@ -69,7 +70,9 @@ class Column:
     guard: Expr | None = None  # replaces the table's guard
     input: Input | None = None
     note: str = ""
-    name: str = ""  # a workbook's defined name for it
+    name: str = ""  # by which a saved workbook is read again
+    alias: str | Mapping[int, str] = ""  # what formulas call it, or some of its cells
+    is_text: bool = False  # what is typed into it stays text, even 007
 
     @property
     def key(self) -> str:
@@ -99,7 +102,10 @@ class Table:
     omitted: str = ""  # what a shortened table leaves out, and how to get it
     topic: str = ""  # which --table selects it
     upright: bool = False  # one row, shown as a list of names and values
-    name: str = ""  # a workbook's defined name for it
+    name: str = ""  # by which a saved workbook is read again
+    area: str = ""  # the name of its Area, if rows may be typed into it
+    in_use: Span | None = None  # 1 for each line that is not spare
+    folds: bool = True  # whether a live workbook folds its spare lines away
 
     @cached_property
     def by_key(self) -> dict[str, Column]:
@@ -158,6 +164,7 @@ class Document:
     sections: Sequence[Section]
     live: bool
     fixed: str  # for a workbook: what does not recalculate, or why nothing does
+    names: str  # for a workbook: what the names in its formulas stand for
     # Every table, whether or not a section shows it, since formulas may refer to any.
     tables: Mapping[str, Table]
 
@@ -169,6 +176,13 @@ class Document:
 def facts(key: str, title: str, columns: Sequence[Column], present: bool = True, **details: Any) -> Table:
     """A list of single values. One that is not `present` is blank for now, in a live workbook."""
     return Table(key, title, columns, (1,) if present else (), (1,), upright=True, **details)
+
+
+def zeroed(column: Column, alias: str) -> Column:
+    """The twin of a column that sums do arithmetic on, as in Σ (r − mean)²."""
+    twin = replace(column.handle, column=column.key + ZEROED)
+    formula = guard(column.handle.ne(""), column.handle, 0)
+    return Column(twin, f"{column.heading}, or 0", None, formula, working=True, guard=ALWAYS, alias=alias)
 
 
 def heading_only(heading: str, kind: Kind) -> Column:

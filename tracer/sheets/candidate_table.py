@@ -1,6 +1,7 @@
 """A node's candidate splits, one line each, with the criterion's working."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from tracer.data.dataset import Feature
@@ -58,7 +59,12 @@ class CandidateTable:
 
     def tables(self, step: int | None) -> list[Table]:
         cells, node = self._cells, self._node
-        columns = [*self._naming_columns(), *self._listing_columns(), *self._criterion_columns(), *self._mark_columns()]
+        naming = self._naming_columns()
+        columns = [*naming, *self._listing_columns(), *self._criterion_columns(), *self._mark_columns()]
+        # A line is in use if it has a threshold. Where that is in view, the other columns in view look at it.
+        is_listed = (self.own.cut if self._reuses_thresholds else self.own.low).ne("")
+        anchor = next((c.handle for c in naming if c.key == self.own.threshold.column and not c.working), None)
+        columns = [replace(c, guard=anchor.ne("")) if anchor and not (c.working or c.guard) else c for c in columns]
         count = int(cells.tree.candidate_count[cells.node_keys.index(node)]) if cells.tree and self._found else 0
         omitted = (
             f"These are the best {len(self.keys):,} of {count:,} candidates. --max-candidates shows more, and "
@@ -73,7 +79,7 @@ class CandidateTable:
             columns,
             self.keys,
             range(1, sum(map(len, self._slots.values())) + 1),
-            guard=(self.own.threshold if self._reuses_thresholds else self.own.low).ne(""),
+            guard=is_listed,
             sentence=self._sentence(),
             method=lift(cells.criterion.method(self._terms(0))) if node == 1 else None,
             worked=[column.at(self.winner) for column in worked] if node == 1 and self._found else (),
@@ -119,25 +125,41 @@ class CandidateTable:
     def _naming_columns(self) -> list[Column]:
         """The rule, and its threshold."""
         context, features = self._context, self._line_features
+
+        def rule_formula(_: int, feature: Feature) -> Expr:
+            return join(
+                self._rule_opening(feature), self.own.threshold if self._is_exact(feature) else self.listed.value
+            )
+
         rule = Column(
             self.own.rule,
             "Rule",
             [self._rule_opening(own) + plain(value) for own, value in zip(features, self._rule_values(), strict=True)],
-            self._by_feature(lambda _, feature: join(self._rule_opening(feature), self.listed.value)),
+            self._by_feature(rule_formula),
             Kind.TEXT,
         )
         has_categories = any(context.data.features[index].categories for index in self._slots)
-        threshold = Column(
-            self.own.threshold,
+        cut = Column(
+            self.own.cut,
             "Threshold",
             list(map(threshold_cell, features, self._engine("threshold"))),
             self._by_feature(self._threshold_formula),
             Kind.LABEL if has_categories else Kind.VALUE,
             symbol="threshold",
-            working=has_categories or self._cells.criterion.is_wide,  # the rule names it too
+            working=True,
             guard=OWN_GUARD if self._reuses_thresholds else None,
         )
-        return [rule, threshold]
+        # The rule names the threshold too, so print leaves it out where room is short. Formulas read it.
+        is_shown = context.live or not (has_categories or self._cells.criterion.is_wide)
+        return [
+            rule,
+            replace(cut, handle=self.own.threshold, formula=cut.handle, working=not is_shown, guard=OWN_GUARD),
+            cut,
+        ]
+
+    def _is_exact(self, feature: Feature) -> bool:
+        """Whether a rule prints its threshold in full."""
+        return bool(feature.categories) or self._context.shape.observed
 
     def _listing_columns(self) -> list[Column]:
         """Where the thresholds come from."""
@@ -146,8 +168,7 @@ class CandidateTable:
         context, own = self._context, self.own
 
         def value(_: int, feature: Feature) -> Expr:
-            is_exact = feature.categories or context.shape.observed
-            return own.threshold if is_exact else rule_value_formula(own.threshold, own.high - own.low)
+            return own.cut if self._is_exact(feature) else rule_value_formula(own.cut, own.high - own.low)
 
         numbers = self._by_feature(lambda index, _: Const(index + 1))
         columns = [
@@ -167,7 +188,7 @@ class CandidateTable:
     def _threshold_formula(self, index: int, feature: Feature) -> Expr:
         low, high = self.own.low, self.own.high
         if self._reuses_thresholds:
-            return guard(self._cells.round.runs, self.listed.threshold)
+            return guard(self._cells.round.runs, self.listed.cut)
         if feature.categories:
             return Pick(categories_of(index).name.span(), low)
         if self._context.shape.observed:
@@ -176,7 +197,7 @@ class CandidateTable:
 
     def _terms(self, index: int) -> Terms:
         cells, context = self._cells, self._context
-        x, threshold = cells.rows.feature(cells.goal.table, index).span(), self.own.threshold
+        x, threshold = cells.rows.column_of(cells.rows.feature(cells.goal.table, index)), self.own.threshold
         is_category = bool(context.data.features[index].categories)
         left, right = (x.eq(threshold), x.ne(threshold)) if is_category else (x <= threshold, x > threshold)
         in_node = cells.in_node(self._node)
@@ -187,6 +208,7 @@ class CandidateTable:
             self._target,
             self._weight,
             cells.node.unsplit.at(self._node),
+            cells.node.rows.at(self._node),
             context.target_name,
             context.classes,
             context.class_names,
@@ -201,7 +223,8 @@ class CandidateTable:
                 values = self._context.label_values(values)
             formulas = {key: by_feature[i][position].formula for i, keys in self._slots.items() for key in keys}
             handle, kind = self.own[working.key], _KINDS[working.holds]
-            columns.append(Column(handle, working.heading, values, formulas, kind, working.group, working.symbol))
+            column = Column(handle, working.heading, values, formulas, kind, working.group, working.symbol)
+            columns += self._context.aside(column) if working.has_tolerance else [column]
         return columns
 
     def _mark_columns(self) -> list[Column]:
@@ -211,10 +234,10 @@ class CandidateTable:
         pairs = zip(self._engine("own"), self._engine("tied"), strict=True)
         values = ["chosen" if is_own else "tied" if tied else "" for is_own, tied in pairs]
         if not self._context.nodes.best_first:
-            return [Column(own.mark, "", values, standing, Kind.MARK)]
+            return self._context.aside(Column(own.mark, "", values, standing, Kind.MARK))
         # A node's best split is made only if no other node's gains more.
         passed_over = AND(own.standing.eq("chosen"), node.split.eq(LEAF))
         return [
             Column(own.standing, "Standing", values, standing, Kind.TEXT, working=True),
-            Column(own.mark, "", None, guard(passed_over, "best", own.standing), Kind.MARK),
+            *self._context.aside(Column(own.mark, "", None, guard(passed_over, "best", own.standing), Kind.MARK)),
         ]

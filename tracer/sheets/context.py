@@ -1,13 +1,15 @@
 """What every table of one document shares: the run, the plan, and the cells that hold the data."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from tracer.data.dataset import Dataset, Ints
-from tracer.document.expr import ALWAYS, Expr, Value
+from tracer.document.expr import ALWAYS, OWN_GUARD, Expr, Leader, Value
+from tracer.document.model import Column
 from tracer.document.numbers import plain
 from tracer.sheets.handles import CLASS_LABELS, SETTINGS
 from tracer.sheets.node_slots import NodeSlots
@@ -74,5 +76,29 @@ class Context:
     def train(self) -> RowSet:
         return self.sets[0]
 
+    def aside(self, column: Column) -> list[Column]:
+        """For a column whose formula is bookkeeping, such as a tolerance. A live workbook shows only its result."""
+        if not self.live or column.working:
+            return [column]
+        twin = replace(column, handle=replace(column.handle, column=f"{column.key}.aside"), working=True, alias="")
+        return [*_unpacked(twin), replace(column, formula=twin.handle, guard=OWN_GUARD)]
+
     def label_values(self, codes: Ints) -> list[Value]:
         return [self.labels[code] for code in codes.tolist()]
+
+
+def _unpacked(column: Column) -> list[Column]:
+    """A choice among many classes would repeat its bar for each, and outgrow a formula. So that gets a column."""
+    formulas = column.formula.values() if isinstance(column.formula, Mapping) else [column.formula]
+    if not all(isinstance(formula, Leader) for formula in formulas):
+        return [column]
+
+    def each(change: Callable[[Any], Expr]) -> Expr | Mapping[int, Expr]:
+        own = column.formula
+        return {key: change(formula) for key, formula in own.items()} if isinstance(own, Mapping) else change(own)
+
+    bar = replace(column.handle, column=f"{column.key}.enough")
+    return [
+        Column(bar, "Enough to lead", None, each(lambda leader: leader.enough), working=True, guard=column.guard),
+        replace(column, formula=each(lambda leader: replace(leader, enough=bar))),
+    ]

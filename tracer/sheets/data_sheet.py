@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 
 from tracer.data import saved
 from tracer.data.limits import LARGEST_NUMBER, LARGEST_WEIGHT
-from tracer.document.expr import Ref, lift, total, when
+from tracer.document.expr import Ref, join, lift, when
 from tracer.document.functions import COUNT, every
 from tracer.document.model import Column, Input, Kind, Section, Table, facts, step
 from tracer.errors import counted
 from tracer.sheets.context import Context
 from tracer.sheets.handles import CLASS_LABELS, FEATURES, SETTINGS, categories_of
-from tracer.sheets.input_checks import Check, check_table, first_complaint, rows_are_drawn
+from tracer.sheets.input_checks import Check, check_table, first_complaint
+from tracer.sheets.live_size import SPARE_ROWS
+from tracer.sheets.row_reader import RowReader
 from tracer.sheets.row_set import SET_NAMES, RowSet
 from tracer.sheets.rule_text import rule_openings, visible
 from tracer.trace.options import Option
@@ -35,7 +37,7 @@ def number_setting(
     includes_most = option.ends[1] == "]"
     allowed = f"number above 0, up to {option.most}" if includes_most else f"number between 0 and {option.most}"
     typed = Input(f"A {allowed}.", least=option.least, most=option.most)
-    column = Column(cell, heading, [value], kind=Kind.VALUE, symbol=symbol, input=typed, note=note)
+    column = Column(cell, heading, [value], kind=Kind.VALUE, symbol=symbol, input=typed, note=note, alias=cell.column)
     above = cell >= option.least if option.ends[0] == "[" else cell > option.least
     below = cell <= option.most if includes_most else cell < option.most
     return column, Check(
@@ -48,16 +50,23 @@ def rate_setting(context: Context, option: Option, effect: str) -> tuple[Column,
 
 
 def data_section(context: Context, story: Story, inputs: MethodInputs) -> Section:
-    tables = [_rows(context, rows.limited(context.plan.data_rows), inputs) for rows in context.sets]
-    if context.labels:
-        tables.append(_classes(context))
-    tables += _feature_lists(context)
-    if context.live:
-        tables.append(check_table(context, inputs.checks, inputs.least_target))
+    typed = [_rows(context, rows.limited(context.plan.data_rows), inputs) for rows in context.sets]
+    tables = [*typed, *([_classes(context)] if context.labels else []), *_feature_lists(context)]
     data = context.data
-    size = f"{counted(len(data.train), 'training row')}, {counted(len(data.features), 'feature')}"
-    size += f" and {counted(len(data.held_out), 'held-out row')}." if data.held_out else "."
-    headline = when(context.inputs_ok, size + " Edit the yellow cells.", SETTINGS.check) if context.live else lift(size)
+    training, *held_out = (
+        join(rows.count, f" {SET_NAMES[rows.name].lower()} row", when(rows.count.eq(1), "", "s"))
+        if context.live
+        else counted(len(rows.rows), f"{SET_NAMES[rows.name].lower()} row")
+        for rows in context.sets
+    )
+    headline = join(
+        training, f", {counted(len(data.features), 'feature')}", *(join(" and ", own) for own in held_out), "."
+    )
+    if context.live:
+        readers = [RowReader(rows, table) for rows, table in zip(context.sets, typed, strict=True)]
+        tables += [table for reader in readers for table in reader.tables()]
+        tables.append(check_table(context, readers, inputs.checks, inputs.least_target))
+        headline = when(context.inputs_ok, join(headline, " Edit the yellow cells."), SETTINGS.check)
     return Section("data", "Data", [step(_settings(context, story, inputs)), step(*tables)], headline)
 
 
@@ -76,26 +85,36 @@ def _settings(context: Context, story: Story, inputs: MethodInputs) -> Table:
             )
         )
     if context.live:
-        columns.append(Column(SETTINGS.check, "Input check", ["OK"], first_complaint(), Kind.TEXT))
+        # The check itself is kept off this sheet, where deleting a column would take it along.
+        check = Column(SETTINGS.check, "Input check", ["OK"], first_complaint(), Kind.TEXT)
+        columns += [
+            replace(check, working=True, alias="input_check"),
+            replace(check, handle=SETTINGS["verdict"], formula=SETTINGS.check),
+        ]
     columns.append(Column(SETTINGS.options, "Made with", [story.command], kind=Kind.TEXT, name=saved.OPTIONS))
     return facts(SETTINGS.table, "Settings", columns)
 
 
 def _rows(context: Context, rows: RowSet, inputs: MethodInputs) -> Table:
-    columns = _editable_columns(context, rows, inputs.least_target)
+    columns, live = _editable_columns(context, rows, inputs.least_target), context.live
     name = "" if context.data.held_out_from_file else saved.HELD_OUT
     use = "No tree sees these; they only score the model."
     if rows.is_training:
-        columns += _training_columns(context, rows)
         name, use = saved.DATA, "The trees are fitted to these rows."
+    if not live:
+        columns.append(Column(rows.typed.position, "Position", rows.keys, kind=Kind.COUNT, working=True))
+    elif not context.plan.why_rows_are_fixed:
+        use += f" You may sort, insert and delete rows, or type up to {SPARE_ROWS} more directly below."
     if any(other.limited(context.plan.data_rows).picked for other in context.sets):
         name = saved.SHORTENED if rows.is_training else ""
-    title = f"{SET_NAMES[rows.name]} rows"
-    return rows.table(rows.given.table, title, columns, sentence=lift(use), name=name, topic="data")
+    area, title = saved.AREAS.get(name, saved.TEST_AREA) if live else "", f"{SET_NAMES[rows.name]} rows"
+    return rows.table(
+        rows.typed.table, title, columns, sentence=lift(use), name=name, area=area, topic="data", folds=False
+    )
 
 
 def _editable_columns(context: Context, rows: RowSet, least_target: float) -> list[Column]:
-    own, number = rows.given, Input("A number.")
+    own, number = rows.typed, Input("A number.")
     target = number
     if context.labels:
         target = Input("One of the classes.", CLASS_LABELS.span())
@@ -112,7 +131,8 @@ def _editable_columns(context: Context, rows: RowSet, least_target: float) -> li
     columns = []
     for column in rows.given_columns(own, features=True):
         group, allowed = roles[column.key]
-        columns.append(replace(column, group=group, input=allowed, symbol=column.heading))
+        is_text = column.values is not None and isinstance(column.values[0], str)
+        columns.append(replace(column, group=group, input=allowed, symbol=column.heading, is_text=is_text))
     if rows.rows.weight is not None:
         columns.append(
             Column(
@@ -128,26 +148,13 @@ def _editable_columns(context: Context, rows: RowSet, least_target: float) -> li
     return columns
 
 
-def _training_columns(context: Context, rows: RowSet) -> list[Column]:
-    """Bookkeeping for the split search."""
-    own = rows.given
-    columns = [Column(own.position, "Position", rows.keys, kind=Kind.COUNT, working=True)]
-    if not context.live:
-        return columns
-    if rows.rows.weight is not None and rows_are_drawn(context):
-        in_draw = (rows.rows.weight > 0).astype(int)
-        columns.append(Column(own.in_draw, "Could be drawn", in_draw, kind=Kind.COUNT, working=True))
-    for index, feature in enumerate(context.data.features):
-        if feature.categories:
-            listed = categories_of(index)
-            code = total(listed.code.span(), listed.name.span().eq(own.x(index)))
-            heading = f"{visible(feature.name)}: number"
-            columns.append(Column(own.code(index), heading, None, code, Kind.COUNT, working=True))
-    return columns
-
-
 def _classes(context: Context) -> Table:
-    labels = Column(CLASS_LABELS, "Class", context.labels, kind=Kind.LABEL, working=True)
+    names = (
+        ["negative", "positive"] if len(context.labels) == 2 else [f"class_{n + 1}" for n in range(len(context.labels))]
+    )
+    labels = Column(
+        CLASS_LABELS, "Class", context.labels, kind=Kind.LABEL, working=True, alias=dict(enumerate(names, start=1))
+    )
     return Table(CLASS_LABELS.table, "Classes", [labels], range(1, len(context.labels) + 1))
 
 

@@ -13,6 +13,7 @@ from tracer.document.functions import SUM
 from tracer.document.model import Column, Kind, Section, Step, Table, facts, step
 from tracer.sheets.context import Context
 from tracer.sheets.row_set import RowSet
+from tracer.sheets.try_a_point import TryAPoint
 from tracer.trace.metrics import PredictionColumns
 
 MOST_ROUND_COLUMNS = 6
@@ -41,15 +42,18 @@ class FinalTables(ABC):
     @abstractmethod
     def method(self, rows: RowSet) -> str: ...
 
-    def section(self, figure: Figure | None, *more: Step) -> Section:
+    def section(self, figure: Figure | None, point: TryAPoint, *more: Step) -> Section:
         """`figure` shows the whole ensemble."""
         context, (training, *held_out) = self.context, map(self._table, self.sets)
         headline, count = lift("Each row's prediction, as the sum of its parts."), None
         if context.labels:
             count = self._missed_table()
             missed = count.columns[0].handle
-            headline = join("The ensemble misses ", missed, f" of the {len(context.data.train):,} training rows.")
+            rows = context.train.count if context.live else f"{len(context.data.train):,}"
+            headline = join("The ensemble misses ", missed, " of the ", rows, " training rows.")
         steps = [step(training, figure), step(*held_out, count), *more]
+        if context.live:
+            steps.insert(0, point.step())
         return Section("final", "Final prediction", steps, when(context.inputs_ok, headline, ""))
 
     def _missed_table(self) -> Table:

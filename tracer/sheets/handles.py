@@ -26,6 +26,10 @@ class RowColumns(Columns):
 class DataColumns(RowColumns):
     weight = Handle()
     position = Handle()
+    # Only as a live workbook reads them:
+    in_use = Handle()
+    first_row = Handle()
+    counted_y = Handle()
     in_draw = Handle()
 
     def code(self, feature: int) -> Ref:
@@ -54,6 +58,7 @@ class CategoryColumns(Columns):
 class CandidateColumns(Columns):
     rule = Handle()
     threshold = Handle()
+    cut = Handle()  # the threshold, where it is worked out
     feature = Handle()  # its number, from 1
     value = Handle()  # the threshold as the rule prints it
     low = Handle()  # the last value on the left

@@ -10,8 +10,9 @@ from tracer.document.model import Document, Section, Table
 from tracer.errors import counted
 from tracer.sheets.context import Context
 from tracer.sheets.data_sheet import MethodInputs, data_section
+from tracer.sheets.live_size import LiveSize
 from tracer.sheets.overview import Introduction, overview_section
-from tracer.sheets.plan import Plan, estimated_formulas
+from tracer.sheets.plan import Plan
 from tracer.sheets.rule_text import visible
 from tracer.sheets.split_list import split_list
 from tracer.trace.metrics import Metric
@@ -21,6 +22,7 @@ from tracer.trace.story import Story
 
 # Drawing is the slow part of a page, so only the first few rounds and the last are drawn.
 _ROUNDS_DRAWN, _ROUNDS_DRAWN_ON_BIG_RUNS = 9, 3
+_SHARED_NAMES = "n is the number of rows, y the target, x_1 the first feature and rate the learning rate."
 
 
 class Lesson(ABC):
@@ -49,6 +51,10 @@ class Lesson(ABC):
     @abstractmethod
     def leaf_text(self, context: Context, member: Any, node: int) -> str: ...
 
+    @abstractmethod
+    def names(self) -> str:
+        """What the names in its formulas stand for."""
+
     def shown_metrics(self) -> list[tuple[str, Metric]]:
         return self.run.metric_columns
 
@@ -67,9 +73,9 @@ class Lesson(ABC):
             )
         return reasons
 
-    def estimated_formulas(self) -> int:
-        """Of a live workbook."""
-        return estimated_formulas(self.run)
+    @property
+    def live_size(self) -> LiveSize:
+        return LiveSize(self.run)
 
     def document(self, story: Story, plan: Plan, figures: bool, focus: int | None = None) -> Document:
         """`focus` is a round that must have its figures."""
@@ -94,6 +100,7 @@ class Lesson(ABC):
             sections=sections,
             live=plan.live,
             fixed=_what_is_fixed(context) if plan.live else visible(plan.why_not_live),
+            names=f"{_SHARED_NAMES} {self.names()}",
             tables={block.key: block for block in blocks if isinstance(block, Table)},
         )
 
@@ -105,7 +112,9 @@ class Lesson(ABC):
 
 
 def _what_is_fixed(context: Context) -> str:
-    fixed = ["the options under “Made with”, other than those in yellow", "the number of rows"]
+    fixed = ["the options under “Made with”, other than those in yellow"]
+    if context.plan.why_rows_are_fixed:
+        fixed.append("the number and order of the rows")
     if context.labels or any(feature.categories for feature in context.data.features):
         fixed.append("the lists of classes and categories")
     if context.data.held_out:

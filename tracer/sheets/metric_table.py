@@ -55,7 +55,9 @@ def metric_table(context: Context, title: str, scored: Sequence[Scored], is_kept
     ends_here = number == run.rounds[-1].number and run.rounds[-1].kept
     following = cases(stops, CONTINUE if number < run.settings.rounds else "rounds")
     value = run.stop_reason if ends_here else CONTINUE
-    columns.append(Column(own.next, "What follows", [value], following, Kind.TEXT, working=True))
+    columns.append(
+        Column(own.next, "What follows", [value], following, Kind.TEXT, working=True, alias=f"after_{number}")
+    )
 
     main = run.main_metric
     parts = [join(f"The training {main.name} is now ", own[f"train_{main.key}"])]

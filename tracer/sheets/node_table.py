@@ -1,7 +1,7 @@
 """A tree as a table, with a line a node."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -170,6 +170,20 @@ class NodeTable:
         def rule(opening: Ref, number: int) -> Expr:
             return join(Pick(opening.span(), node.feature), of_winner(found[number].listed.value))
 
+        threshold = column(
+            node.threshold,
+            "the split's value" if has_words else "threshold",
+            Kind.LABEL if has_words else Kind.VALUE,
+            lambda number: of_winner(found[number].own.threshold),
+            lambda tree, index: threshold_cell(features[tree.feature[index]], tree.threshold[index]),
+        )
+        feature = column(
+            node.feature,
+            "Feature",
+            Kind.COUNT,
+            lambda number: of_winner(found[number].listed.feature),
+            lambda tree, index: tree.feature[index] + 1,
+        )
         return [
             column(node.tolerance, "Tie tolerance", Kind.NUMBER, lambda _: self._working.tolerance),
             column(node.best, "Least score", Kind.NUMBER, lambda number: MIN(self._scores(number))),
@@ -188,20 +202,8 @@ class NodeTable:
                 lambda number: total(None, found[number].standing.eq("tied")),
                 lambda tree, index: found[tree.number[index]].ties,
             ),
-            column(
-                node.feature,
-                "Feature",
-                Kind.COUNT,
-                lambda number: of_winner(found[number].listed.feature),
-                lambda tree, index: tree.feature[index] + 1,
-            ),
-            column(
-                node.threshold,
-                "the split's value" if has_words else "threshold",
-                Kind.LABEL if has_words else Kind.VALUE,
-                lambda number: of_winner(found[number].own.threshold),
-                lambda tree, index: threshold_cell(features[tree.feature[index]], tree.threshold[index]),
-            ),
+            replace(feature, alias={1: self._cells.alias("feature")}),
+            replace(threshold, alias={1: self._cells.alias("threshold")}),
             column(
                 node.rule,
                 "Left rule",

@@ -84,7 +84,7 @@ def _summary(context: Context, own_columns: Sequence[Column]) -> Table:
     if run.scores_its_start:
         sentence += " Round 0 is the initial model."
     if run.data.held_out:
-        columns.append(_best_mark(context))
+        columns += context.aside(_best_mark(context))
         sentence += f" The best round is the first with the best held-out {run.main_metric.name}."
     if context.live:
         columns += _chart_columns(context)
@@ -97,6 +97,7 @@ def _summary(context: Context, own_columns: Sequence[Column]) -> Table:
         guard=SUMMARY.round.ne(""),
         sentence=lift(sentence),
         topic="summary",
+        folds=False,
     )
 
 

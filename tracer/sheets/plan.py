@@ -2,15 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from tracer.sheets.node_slots import NodeSlots
-from tracer.sheets.rule_text import TOO_CLOSE
+from tracer.sheets.live_size import LiveSize, why_rows_are_fixed
 from tracer.trace.run import AnyRun
 from tracer.trace.tidy import check_round
 
-MOST_FORMULAS = 100_000
-_LIVE_LIMITS = {"rows": 1_000, "features": 100, "classes": 20, "rounds": 200}
 # Past this many cells a run is "big", and its tables are shortened to the defaults below.
 _MOST_CELLS_IN_WORKBOOK, _MOST_CELLS_ELSEWHERE = 150_000, 15_000
 _ROWS, _CANDIDATES, _NODES, _ROUNDS = 20, 5, 31, 6
@@ -45,17 +40,21 @@ class Plan:
     data_rows: int | None = None
     candidates: int | None = None
     nodes: int | None = None
+    # The room that a live workbook keeps:
+    why_rows_are_fixed: str = ""
+    most_values: tuple[int, ...] = ()
 
 
 def printed_plan(run: AnyRun, view: View) -> Plan:
     return _plan_of_values(run, view, workbook=False)
 
 
-def workbook_plan(run: AnyRun, view: View, formulas: int) -> Plan:
-    """`formulas` is about how many a live workbook would need."""
-    if why_not_live := _why_not_live(run, view, formulas):
+def workbook_plan(size: LiveSize, view: View) -> Plan:
+    run = size.run
+    if why_not_live := _leaves_cells_out(view) or size.why_not_live():
         return replace(_plan_of_values(run, view, workbook=True), why_not_live=why_not_live)
-    return Plan(tuple(range(run.round_numbers[0], run.settings.rounds + 1)), live=True)
+    rounds = tuple(range(run.round_numbers[0], run.settings.rounds + 1))
+    return Plan(rounds, live=True, why_rows_are_fixed=why_rows_are_fixed(run), most_values=size.most_values)
 
 
 def _plan_of_values(run: AnyRun, view: View, workbook: bool) -> Plan:
@@ -101,36 +100,10 @@ def _cells(run: AnyRun, numbers: tuple[int, ...]) -> int:
     return candidates * (8 + 2 * classes) + _all_rows(run) * a_row
 
 
-def threshold_count(run: AnyRun) -> int:
-    return sum(len(feature.categories) or len(run.data.train) for feature in run.data.features)
-
-
-def estimated_formulas(run: AnyRun) -> int:
-    data, nodes = run.data, NodeSlots(run.settings.shape)
-    features, classes = len(data.features), max(len(data.classes) // len(run.tree_classes), 2)
-    share_drawn = (run.settings.sampling.max_features or features) / features
-    a_node = share_drawn * (threshold_count(run) * (11 + 2 * classes) + len(data.train) * features)
-    a_tree = nodes.searchable_count * a_node + _all_rows(run) * (14 + 2 * classes + nodes.stages)
-    return int(a_tree * len(run.tree_classes) * len(run.settings.numbers))
-
-
-def _why_not_live(run: AnyRun, view: View, formulas: int) -> str:
+def _leaves_cells_out(view: View) -> str:
     if view.values_only:
         return "--values-only asks for that"
     for name in ("round", "table", "max_rows", "max_candidates", "max_nodes", "max_rounds"):
         if getattr(view, name) is not None:
             return f"--{name.replace('_', '-')} leaves out cells that the formulas need"
-    data = run.data
-    sizes = {"rows": _all_rows(run), "features": len(data.features), "classes": len(data.classes)}
-    for name, size in (sizes | {"rounds": run.settings.rounds}).items():
-        if size > _LIVE_LIMITS[name]:
-            return f"a live workbook takes at most {_LIVE_LIMITS[name]:,} {name}, and this run asks for {size:,}"
-    if formulas > MOST_FORMULAS:
-        return (
-            f"it would need about {round(formulas, -3):,} formulas, and the ceiling is {MOST_FORMULAS:,} "
-            "(fewer rows, features, rounds or levels would bring it under)"
-        )
-    for feature, values in zip(data.features, map(np.unique, data.train.x), strict=True):
-        if (np.diff(values) < TOO_CLOSE * np.abs(values[1:])).any():
-            return f"values of {feature.name} differ only in digits that a spreadsheet does not compare"
     return ""

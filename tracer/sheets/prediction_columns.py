@@ -1,5 +1,7 @@
 """The columns that turn an ensemble's score into its answer. A round's table and the final one share them."""
 
+from collections.abc import Sequence
+
 from tracer.data.dataset import Floats
 from tracer.document.expr import Expr, Ref, guard, when
 from tracer.document.functions import ABS, leader
@@ -16,17 +18,19 @@ def score_cells(context: Context, own: PredictionColumns) -> list[Ref]:
     return [own.score] if start.ndim == 1 else [own[f"score{code}"] for code in range(len(start))]
 
 
+def winner_formula(context: Context, scores: Sequence[Ref]) -> Expr:
+    if len(scores) > 1:
+        return leader(scores, context.classes, LEVEL)
+    negative, positive = context.classes
+    return guard(ABS(scores[0]) > LEVEL, when(scores[0] > 0, positive, negative), negative)
+
+
 def class_columns(rows: RowSet, own: PredictionColumns, score: Floats | None) -> list[Column]:
     """The class that wins, and whether that is wrong. `score` is that of the rows shown."""
-    context, scores = rows.context, score_cells(rows.context, own)
-    if len(scores) > 1:
-        winner = leader(scores, context.classes, LEVEL)
-    else:
-        negative, positive = context.classes
-        winner = guard(ABS(own.score) > LEVEL, when(own.score > 0, positive, negative), negative)
+    context, winner = rows.context, winner_formula(rows.context, score_cells(rows.context, own))
     labels = None if score is None else context.label_values(winners(score))
     predicts = Column(own.predicts, "Predicted class", labels, winner, Kind.LABEL, symbol="predicted class")
-    return [predicts, rows.missed_column(own.mark, own.predicts.ne(own.y))]
+    return [*context.aside(predicts), rows.missed_column(own.mark, own.predicts.ne(own.y))]
 
 
 def remains_column(own: PredictionColumns, prediction: Expr) -> Column:

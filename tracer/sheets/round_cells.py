@@ -1,6 +1,7 @@
 """The cells of one round, and whether it runs."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from tracer.document.expr import Expr, Ref
 from tracer.sheets.context import Context
@@ -40,6 +41,6 @@ class RoundCells:
     def outcome(self) -> Ref:
         return learner_of(self.number).outcome
 
-    @property
+    @cached_property
     def is_kept(self) -> Expr:
         return self.outcome.eq(KEPT)

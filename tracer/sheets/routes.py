@@ -7,15 +7,19 @@ import numpy as np
 from tracer.document.expr import Choose, Const, Expr, Pick, Ref, guard, when
 from tracer.document.functions import ISTEXT
 from tracer.document.model import Column, Kind, Table
+from tracer.sheets.context import Context
+from tracer.sheets.handles import NodeColumns
 from tracer.sheets.row_set import SET_NAMES, RowSet
 from tracer.sheets.tree_cells import TreeCells
 
 
-def goes_left(cells: TreeCells, value: Callable[[int], Expr], of_node: Callable[[Ref], Expr]) -> Expr:
+def goes_left(
+    context: Context, node: NodeColumns, value: Callable[[int], Expr], of_node: Callable[[Ref], Expr]
+) -> Expr:
     """`value` gives a row's cell for a feature, and `of_node` the split's cell in a column of the tree."""
-    features, threshold = cells.context.data.features, of_node(cells.node.threshold)
+    features, threshold = context.data.features, of_node(node.threshold)
     values = tuple(map(value, range(len(features))))
-    tested = values[0] if len(values) == 1 else Choose(of_node(cells.node.feature), values)
+    tested = values[0] if len(values) == 1 else Choose(of_node(node.feature), values)
     are_words = [bool(feature.categories) for feature in features]
     if all(are_words):
         return tested.eq(threshold)
@@ -31,26 +35,29 @@ def route_table(cells: TreeCells, rows: RowSet) -> Table:
     for stage in range(1, cells.stages + 1):
         if tree and stage <= tree.stages:
             at = tree.descend(rows.x, at, stage)
-        values, formula = tree.number[at] if tree else None, _next_node(cells, rows, stage)
+        values, before = tree.number[at] if tree else None, Const(1) if stage == 1 else cells.route(rows, stage - 1)
+        formula = next_node(cells.context, cells.node, cells.picked(stage), rows.given.x, before, stage)
         heading = f"Node after {'split' if cells.context.nodes.best_first else 'level'} {stage}"
-        route = cells.route(rows, stage)
-        columns.append(Column(route, heading, values, formula, Kind.COUNT, symbol="node", working=True))
+        route, alias = cells.route(rows, stage), rows.alias(cells.alias(f"node{stage}"))
+        columns.append(Column(route, heading, values, formula, Kind.COUNT, symbol="node", working=True, alias=alias))
     title = cells.title(f"Each {SET_NAMES[rows.name].lower()} row's way down the tree")
     return rows.table(route.table, title, columns, tree is not None, guard=cells.round.runs)
 
 
-def _next_node(cells: TreeCells, rows: RowSet, stage: int) -> Expr:
-    nodes = cells.context.nodes
-    at = Const(1) if stage == 1 else cells.route(rows, stage - 1)
+def next_node(
+    context: Context, node: NodeColumns, picked: Ref, value: Callable[[int], Expr], at: Expr, stage: int
+) -> Expr:
+    """Where a row that is `at` a node goes in this stage. Best first, only the node that is `picked` splits."""
+    nodes = context.nodes
 
     def of_node(column: Ref) -> Expr:
         # One range a stage: a range over the whole tree would make the formulas circular.
         return column.at(1) if stage == 1 else Pick(column.span(*nodes.splittable_at(stage)), at)
 
-    left = goes_left(cells, rows.given.x, of_node)
+    left = goes_left(context, node, value, of_node)
     if nodes.best_first:
-        return guard(cells.picked(stage).eq(at), when(left, 2 * stage, 2 * stage + 1), at)
-    is_split = of_node(cells.node.feature).ne("")
+        return guard(picked.eq(at), when(left, 2 * stage, 2 * stage + 1), at)
+    is_split = of_node(node.feature).ne("")
     if stage == 1:
         return guard(is_split, when(left, 2, 3), 1)
     moved = guard(is_split, when(left, 2 * at, 2 * at + 1), at)

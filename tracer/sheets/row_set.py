@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracer.data.dataset import Floats, Ints, Rows
-from tracer.document.expr import Expr, Ref, Span, guard, when
-from tracer.document.functions import COUNT, SUM
+from tracer.document.expr import OWN_GUARD, Const, Expr, Ref, Span, guard, when
+from tracer.document.functions import COUNT, SUM, every
 from tracer.document.model import Column, Kind, Table, Values
 from tracer.sheets.handles import DataColumns, RowColumns
+from tracer.sheets.live_size import MOST_FEATURES_REPEATED, SPARE_ROWS
 from tracer.sheets.rule_text import visible
 from tracer.trees.search import least
 
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from tracer.sheets.context import Context
 
 SET_NAMES = {"train": "Training", "holdout": "Held-out"}
-_MOST_FEATURES_REPEATED = 4  # more than this stay on the data sheet, to keep a round's tables narrow
 
 
 @dataclass(frozen=True)
@@ -64,8 +64,29 @@ class RowSet:
 
     @property
     def given(self) -> DataColumns:
-        """On the data sheet."""
+        """On the data sheet or, in a live workbook, as read from it."""
+        return DataColumns(f"read.{self.name}") if self.context.live else self.typed
+
+    @property
+    def typed(self) -> DataColumns:
         return DataColumns(f"data.{self.name}")
+
+    @property
+    def capacity(self) -> int:
+        """How many rows a live workbook has room for."""
+        return len(self.rows) + (0 if self.context.plan.why_rows_are_fixed else SPARE_ROWS)
+
+    @property
+    def slots(self) -> Sequence[int]:
+        return range(1, self.capacity + 1) if self.context.live else self.keys
+
+    @property
+    def count(self) -> Ref:
+        """Of the rows, in a live workbook."""
+        return Ref(f"size.{self.name}", "count", 1)
+
+    def alias(self, name: str) -> str:
+        return name if self.is_training else f"{name}_held"
 
     @property
     def weight(self) -> Span | None:
@@ -78,11 +99,13 @@ class RowSet:
 
     @property
     def mass(self) -> Expr:
-        return COUNT(self.given.row.span()) if self.weight is None else SUM(self.weight)
+        if self.weight is not None:
+            return SUM(self.weight)
+        return self.count if self.context.live else COUNT(self.given.row.span())
 
     @property
     def _repeats_features(self) -> bool:
-        return len(self.context.data.features) <= _MOST_FEATURES_REPEATED
+        return len(self.context.data.features) <= MOST_FEATURES_REPEATED
 
     def given_columns(self, own: RowColumns, features: bool) -> list[Column]:
         """The row's number and name, its features and its target."""
@@ -115,6 +138,10 @@ class RowSet:
         """In a table that starts with `copied_columns`, or else on the data sheet."""
         return (RowColumns(table) if self._repeats_features else self.given).x(index)
 
+    def column_of(self, copy: Ref) -> Span:
+        """A workbook's sums call a given column by its name. The page lights up the copy beside them."""
+        return (self.given[copy.column] if self.context.live else copy).span()
+
     def missed_column(self, handle: Ref, is_missed: Expr) -> Column:
         """A row of no weight is never marked."""
         mark, weight = when(is_missed, "missed", ""), self.rows.weight
@@ -134,4 +161,24 @@ class RowSet:
                 f"Of {len(self.rows):,} rows this shows {self.picked}; {len(self.rows) - len(self.index):,} are left "
                 f"out. --max-rows shows more{export}."
             )
-        return Table(key, title, columns, self.keys if present else (), self.keys, omitted=omitted, **details)
+        table = Table(key, title, columns, self.keys if present else (), self.slots, omitted=omitted, **details)
+        return self._with_spare_lines(table) if self.context.live and not table.area else table
+
+    def _with_spare_lines(self, table: Table) -> Table:
+        """Each guard is tested once a line, in a copied column that is blank in a spare line. The rest look at that."""
+        is_row = self.given.row.ne("")
+        copies = [c for c in table.shown if isinstance(c.formula, Ref) and c.formula.table == self.given.table]
+        anchor = next((column.handle for column in copies if column.key != self.given.name.column), None)
+        anchors: dict[Expr, Ref] = {}
+        columns = []
+        for column in table.columns:
+            if column.handle is anchor:
+                column = replace(column, guard=table.guard or OWN_GUARD)
+            elif column.guard in anchors:
+                column = replace(column, guard=anchors[column.guard].ne(""))
+            elif column.guard and not isinstance(column.guard, Const):
+                anchors[column.guard] = column.handle
+                column = replace(column, guard=every(column.guard, anchor.ne("") if anchor else is_row))
+            columns.append(column)
+        guard = anchor.ne("") if anchor else every(*filter(None, [table.guard]), is_row)
+        return replace(table, columns=columns, guard=guard, in_use=self.given.in_use.span())

@@ -11,6 +11,7 @@ from tracer.document.expr import OWN_GUARD, Expr, Span, guard, total
 from tracer.document.functions import COUNT, LARGE, MAX, MIN, SMALL, SUM, every
 from tracer.document.model import Column, Kind, Table, Values
 from tracer.sheets.handles import RowColumns
+from tracer.sheets.live_size import most_cuts
 from tracer.sheets.rule_text import visible
 from tracer.sheets.tree_cells import TreeCells
 
@@ -18,17 +19,10 @@ from tracer.sheets.tree_cells import TreeCells
 def slots_by_feature(cells: TreeCells, node: int) -> dict[int, range]:
     slots, first = {}, 1
     for index in cells.features_of(node):
-        count = _most_cuts(cells, index)
+        count = most_cuts(cells.context.run, index, cells.context.plan.most_values[index])
         slots[index] = range(first, first + count)
         first += count
     return slots
-
-
-def _most_cuts(cells: TreeCells, feature: int) -> int:
-    if categories := len(cells.context.data.features[feature].categories):
-        return 1 if categories == 2 else categories  # the second of two is the same split again
-    rows = len(cells.rows.rows)
-    return rows if cells.context.shape.empty_right else rows - 1
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,10 @@ class TreeCells:
     def key(self, name: str) -> str:
         return tree_key(self.round.number, self.for_class, name)
 
+    def alias(self, symbol: str) -> str:
+        """What formulas call this tree's own figure, as in r_2."""
+        return f"{symbol}_{self.round.number}" + ("" if self.for_class is None else f"_class{self.for_class + 1}")
+
     def title(self, text: str, step: int | None = None) -> str:
         """Where a round has a tree a class, it says whose this is."""
         if self.for_class is None:

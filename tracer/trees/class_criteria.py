@@ -118,9 +118,9 @@ class MajorityError(ClassCriterion):
                 heading = f"weight of {terms.class_names[label]}"
                 weight = total(terms.weight, *where, terms.target.eq(terms.classes[label]))
                 columns.append(Working(f"{side}_weight_{label}", heading, weight, f"{side} {heading}", group))
-            vote = self._vote_formula(terms, side)
+            vote, is_tested = self._vote_formula(terms, side), side == "left" or not self.votes_in_pairs
             columns += [
-                Working(f"{side}_prediction", "predicts", vote, f"{side} prediction", group, "class"),
+                Working(f"{side}_prediction", "predicts", vote, f"{side} prediction", group, "class", is_tested),
                 Working(f"{side}_error", "error", error_formula(terms, side), f"{side} error", group),
             ]
         return [*columns, Working("score", "Overall error", terms.own("left_error") + terms.own("right_error"))]

@@ -48,6 +48,7 @@ class Terms:
     target: Span
     weight: Span | None
     unsplit: Expr  # the node's score if left whole
+    rows: Expr  # how many the node has
     target_name: str = ""
     classes: Sequence[Expr] = ()
     class_names: Sequence[str] = ()
@@ -66,6 +67,7 @@ class Working:
     symbol: str = ""
     group: str = ""
     holds: Literal["number", "count", "class"] = "number"
+    has_tolerance: bool = False  # in its formula
 
 
 class Criterion(ABC):

@@ -81,7 +81,8 @@ class SquaredError(Criterion):
         for side in SIDES:
             where, group = terms.where[side], group_of(side)
             mass, mean = own(f"{side}_rows" if weight is None else f"{side}_weight"), own(f"{side}_mean")
-            columns.append(Working(f"{side}_rows", "rows", total(None, *where), f"{side} rows", group, "count"))
+            rows = total(None, *where) if side == "left" else terms.rows - own("left_rows")
+            columns.append(Working(f"{side}_rows", "rows", rows, f"{side} rows", group, "count"))
             if weight is not None:
                 columns.append(Working(mass.column, "weight", total(weight, *where), f"{side} weight", group))
             error = total(weighted(weight, (residual - mean) ** 2), *where)

@@ -46,11 +46,11 @@ def leaf_shares(rows: Rows, tree: Tree, leaves: Ints) -> Floats:
 
 
 class _RulesOnly(CandidateTable):
-    """The book gives the threshold no column of its own."""
+    """In print, the book gives the threshold no column of its own."""
 
     def _naming_columns(self) -> list[Column]:
-        rule, threshold = super()._naming_columns()
-        return [rule, replace(threshold, working=True)]
+        rule, threshold, cut = super()._naming_columns()
+        return [rule, replace(threshold, working=not self._context.live), cut]
 
 
 class _BesideRows(CandidateTable):
@@ -60,16 +60,17 @@ class _BesideRows(CandidateTable):
         return f"{visible(feature.name)}<= "
 
     def _naming_columns(self) -> list[Column]:
-        cells, context, (rule, threshold) = self._cells, self._context, super()._naming_columns()
+        cells, context, (rule, threshold, cut) = self._cells, self._context, super()._naming_columns()
         x = context.data.train.x[0]
         rows = np.argsort(x)[np.searchsorted(np.sort(x), self._engine("low"))]
-        at_threshold = cells.goal.x(0).span().eq(self.own.threshold)
+        at_threshold = cells.rows.column_of(cells.goal.x(0)).eq(self.own.threshold)
         label = Pick(self._target, total(cells.rows.given.position.span(), at_threshold))
         labels = context.label_values(context.data.train.y[rows])
         formula = guard(total(None, at_threshold).eq(1), label, "several")
         columns = [
+            cut,
             replace(threshold, heading=visible(context.data.features[0].name)),
-            Column(self.own["y"], context.target_name, labels, formula, Kind.LABEL),
+            *context.aside(Column(self.own["y"], context.target_name, labels, formula, Kind.LABEL)),
         ]
         if isinstance(cells.criterion, CountedGini):
             return [*columns, replace(rule, working=True)]
@@ -87,7 +88,7 @@ class BookRoundTables(AdaRoundTables):
         return super().candidate_table(node, kind)
 
     def node_columns(self) -> list[Column]:
-        cells, node, is_positive = self.cells, self.node, self.row.y.span().eq(self.context.classes[1])
+        cells, node, is_positive = self.cells, self.node, self.rows.column_of(self.row.y).eq(self.context.classes[1])
         values = cells.fit and cells.by_node(leaf_shares(self.run.data.train, cells.fit.tree, cells.fit.leaves))
         formulas = cells.per_node(
             lambda number: guard(node.rows > 0, total(None, *cells.in_node(number), is_positive) / node.rows, 0)

@@ -10,6 +10,7 @@ from tracer.methods.adaboost.conventions import LOG_BASES
 from tracer.methods.adaboost.figures import vote_scale
 from tracer.methods.adaboost.final_tables import AdaFinalTables
 from tracer.methods.adaboost.handles import HISTORY, LOGARITHM, learner_cells
+from tracer.methods.adaboost.point_tables import AdaPoint
 from tracer.methods.adaboost.round_tables import AdaRoundTables
 from tracer.methods.adaboost.rounds import Voter, WorkedAdaRound
 from tracer.methods.adaboost.run import AdaRun
@@ -21,7 +22,6 @@ from tracer.sheets.input_checks import Check
 from tracer.sheets.lesson import Lesson
 from tracer.sheets.model_figures import model_figure
 from tracer.sheets.overview import Introduction, chart_column, from_rounds
-from tracer.sheets.plan import threshold_count
 from tracer.trace.metrics import ACCURACY, Metric
 from tracer.trace.rounds import StopReason
 
@@ -39,7 +39,7 @@ class AdaLesson(Lesson):
 
     def final_section(self, context: Context) -> Section:
         tables = self.final_tables(context, self.run)
-        return tables.section(model_figure(context, None, vote_scale(context)), tables.weight_step())
+        return tables.section(model_figure(context, None, vote_scale(context)), AdaPoint(context), tables.weight_step())
 
     def leaf_text(self, context: Context, member: Voter, node: int) -> str:
         return leaf_text(context, member, node)
@@ -89,8 +89,8 @@ class AdaLesson(Lesson):
                 input=Input("Choose e, 10 or 2.", choices=tuple(LOG_BASES)),
                 note="Of the logarithm in α: e, 10 or 2",
             ),
-            Column(own.base, "The base as a number", None, base, Kind.VALUE, working=True),
-            Column(own.log, "The logarithm's name", None, log, Kind.TEXT, working=True),
+            Column(own.base, "The base as a number", None, base, Kind.VALUE, working=True, alias="log_base"),
+            Column(own.log, "The logarithm's name", None, log, Kind.TEXT, working=True, alias="log_name"),
         ]
         base_check = Check("the log base must be e, 10 or 2", OR(*map(typed.eq, LOG_BASES)))
         return MethodInputs(columns, [rate_check, base_check], positive_note="Counts as +1")
@@ -109,9 +109,10 @@ class AdaLesson(Lesson):
             "underflow": "The weights have become too uneven to compute with reliably. Lower the learning rate.",
         }
 
-    def estimated_formulas(self) -> int:
-        listed_once = 3 * threshold_count(self.run)  # every root has the same thresholds
-        return super().estimated_formulas() - listed_once * self.run.settings.rounds
+    def names(self) -> str:
+        return (
+            "For round 2, w_2 is the weights, error_2 the error, alpha_2 is α, and Z_2 the sum of the updated weights."
+        )
 
 
 class BookLesson(AdaLesson):

@@ -69,7 +69,7 @@ class AdaRoundTables:
 
     def candidate_table(self, node: int, kind: type[CandidateTable] = CandidateTable) -> CandidateTable:
         first_root = CandidateColumns(table_key(1, "node1"))
-        return kind(self.cells, node, self.row.y.span(), self.row.weight.span(), first_root)
+        return kind(self.cells, node, self.rows.column_of(self.row.y), self.row.weight.span(), first_root)
 
     def _leaf_text(self, node: int) -> str:
         assert self.worked is not None
@@ -94,7 +94,7 @@ class AdaRoundTables:
     def node_columns(self) -> list[Column]:
         """Each class's weight, and a leaf's vote and error."""
         cells, context, node, worked = self.cells, self.context, self.node, self.worked
-        y, weight, classes = self.row.y.span(), self.row.weight.span(), len(context.labels)
+        y, weight, classes = self.rows.column_of(self.row.y), self.row.weight.span(), len(context.labels)
         by_class: list[Values | None] = [None] * classes
         votes = errors = None
         if worked:
@@ -124,11 +124,14 @@ class AdaRoundTables:
             return Pick(side.span(), node.winner.at(1))
 
         wrong = cells.per_node(lambda number: total(weight, *cells.in_node(number), y.ne(node.vote)))
-        is_leaf = cells.is_leaf
+        is_leaf, formulas = cells.is_leaf, cells.per_node(vote)
+        predicts = Column(node.vote, "Predicts", votes, formulas, Kind.LABEL, symbol="the leaf's class", guard=is_leaf)
         return [
             *map(weight_column, reading_order(classes)),
-            Column(
-                node.vote, "Predicts", votes, cells.per_node(vote), Kind.LABEL, symbol="the leaf's class", guard=is_leaf
+            *context.aside(
+                replace(
+                    predicts, alias={2: cells.alias("left"), 3: cells.alias("right")} if context.shape.is_stump else ""
+                )
             ),
             Column(node.error, "Error", errors, wrong, symbol="the leaf's error", guard=is_leaf),
         ]
@@ -141,6 +144,7 @@ class AdaRoundTables:
 
     def _learner_table(self) -> Table:
         own, kept, is_kept, classes = self.learner, self.kept, self.round.is_kept, len(self.context.labels)
+        alias = self.cells.alias
         rejections: Stops = [
             (self.node.count.at(1).eq(0), "no_split"),
             (own.error >= 1 - lift(1) / classes - TOLERANCE, "chance"),
@@ -151,8 +155,18 @@ class AdaRoundTables:
         alpha = guard(own.error > 0, usual, self.convention.perfect_alpha_formula(earlier))
         error, outcome = self.worked and [self.worked.round.error], KEPT if kept else self.run.stop_reason
         columns = [
-            Column(own.error, "Overall error", error, SUM(self.node.error.span()), symbol="error"),
-            Column(own.outcome, "Outcome", [outcome], cases(rejections, KEPT), Kind.TEXT, working=True),
+            Column(
+                own.error, "Overall error", error, SUM(self.node.error.span()), symbol="error", alias=alias("error")
+            ),
+            Column(
+                own.outcome,
+                "Outcome",
+                [outcome],
+                cases(rejections, KEPT),
+                Kind.TEXT,
+                working=True,
+                alias=alias("outcome"),
+            ),
             Column(
                 own.alpha,
                 self.alpha_heading,
@@ -161,6 +175,7 @@ class AdaRoundTables:
                 Kind.LOGARITHM,
                 symbol=f"α{subscript(self.number)}",
                 guard=is_kept,
+                alias=alias("alpha"),
             ),
             Column(
                 own.alpha_sum,
@@ -170,6 +185,7 @@ class AdaRoundTables:
                 symbol="Σα",
                 working=True,
                 guard=is_kept,
+                alias=alias("alpha_sum"),
             ),
         ]
         why = self.context.why_stopped
@@ -211,7 +227,14 @@ class AdaRoundTables:
             Column(
                 own.sign, f"{self.context.target_name} as ±1", None, as_sign(own.y, classes), Kind.COUNT, symbol="y"
             ),
-            Column(own.weight, "Weight", self.worked and self.worked.weights[rows.index], weight, symbol="w"),
+            Column(
+                own.weight,
+                "Weight",
+                self.worked and self.worked.weights[rows.index],
+                weight,
+                symbol="w",
+                alias=self.cells.alias("w"),
+            ),
         ]
         after = [
             Column(
@@ -263,7 +286,14 @@ class AdaRoundTables:
         missed = kept and [np.count_nonzero((kept.predictions != self.run.data.train.y) & (kept.weights > 0))]
         updated = kept and [kept.updated.sum()]
         return [
-            Column(own.sum, "Sum of updated weights", updated, SUM(self.row.updated.span()), symbol="their sum"),
+            Column(
+                own.sum,
+                "Sum of updated weights",
+                updated,
+                SUM(self.row.updated.span()),
+                symbol="their sum",
+                alias=self.cells.alias("Z"),
+            ),
             Column(own.missed, "Rows missed", missed, total(None, self.row.error.span() > 0), Kind.COUNT, working=True),
         ]
 
@@ -285,16 +315,17 @@ class AdaRoundTables:
         """This round's learner, for a row of this table."""
         if not self.context.shape.is_stump:
             return Pick(self.node.vote.span(), self.cells.leaf_of(rows))
-        left = goes_left(self.cells, lambda index: rows.feature(table, index), lambda column: column.at(1))
+        left = goes_left(self.context, self.node, lambda index: rows.feature(table, index), lambda column: column.at(1))
         return when(left, self.node.vote.at(2), self.node.vote.at(3))
 
     def vote_columns(self, rows: RowSet) -> list[Column]:
         context, kept, own = self.context, self.kept, vote_cells(self.number, rows.name)
         said = kept and context.label_values(kept.round.voter.predict(rows.x))
         says = self.row.prediction if rows.is_training else self._says(rows, own.table)
+        sign = self.row.yhat if rows.is_training and self.shows_signs else as_sign(own.says, context.classes)
         return [
             Column(own.says, "This learner predicts", said, says, Kind.LABEL, symbol="prediction"),
-            *running_vote_columns(rows, self.number, self.run.score(rows.x, self.number) if kept else None),
+            *running_vote_columns(rows, self.number, sign, self.run.score(rows.x, self.number) if kept else None),
         ]
 
     def _vote_table(self, scored: Scored) -> Table:

@@ -6,7 +6,7 @@ from tracer.data.dataset import Floats
 from tracer.document.expr import Expr, when
 from tracer.document.model import Column
 from tracer.document.notation import subscript
-from tracer.methods.adaboost.handles import as_sign, learner_cells, vote_cells
+from tracer.methods.adaboost.handles import learner_cells, vote_cells
 from tracer.methods.adaboost.rounds import Voter
 from tracer.sheets.context import Context
 from tracer.sheets.prediction_columns import class_columns, score_cells
@@ -42,12 +42,12 @@ def total_columns(
     return columns + class_columns(rows, own, score)
 
 
-def running_vote_columns(rows: RowSet, number: int, score: Floats | None) -> list[Column]:
-    """What this round adds, and the vote so far."""
+def running_vote_columns(rows: RowSet, number: int, sign: Expr, score: Floats | None) -> list[Column]:
+    """What this round adds, and the vote so far. Of two classes, `sign` is this learner's prediction as ±1."""
     own, before = vote_cells(number, rows.name), vote_cells(number - 1, rows.name)
     alpha, classes, cells = learner_cells(number).alpha, rows.context.classes, score_cells(rows.context, own)
     if len(cells) == 1:
-        columns = [Column(own.step_of(own.score), "α · ŷ", None, alpha * as_sign(own.says, classes))]
+        columns = [Column(own.step_of(own.score), "α · ŷ", None, alpha * sign)]
     else:
         columns = [
             Column(own.step_of(cell), "this round's vote", None, when(own.says.eq(label), alpha, 0), working=True)

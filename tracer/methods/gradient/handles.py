@@ -28,6 +28,7 @@ class GradientNodeColumns(NodeColumns):
     weight = Handle()
     sum = Handle()  # of the residuals
     curvature = Handle()
+    steady = Handle()  # whether it has curvature left to divide by
     mean = Handle()
     value = Handle()
     step = Handle()

@@ -23,6 +23,7 @@ class Term:
     symbol: str = ""
     values: Callable[..., Any] | None = None
     group: str = ""
+    working: bool = False
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from tracer.methods.gradient.figures import prediction_scale
 from tracer.methods.gradient.final_tables import GradientFinalTables
 from tracer.methods.gradient.handles import LOSS_SETTINGS
 from tracer.methods.gradient.losses.loss import NOISE
+from tracer.methods.gradient.point_tables import GradientPoint
 from tracer.methods.gradient.round_tables import GradientRoundTables
 from tracer.methods.gradient.rounds import ValuedTree, WorkedGradientRound
 from tracer.methods.gradient.run import GradientRun
@@ -18,8 +19,8 @@ from tracer.sheets.context import Context
 from tracer.sheets.data_sheet import MethodInputs, number_setting, rate_setting
 from tracer.sheets.handles import SETTINGS
 from tracer.sheets.lesson import Lesson
+from tracer.sheets.live_size import LiveSize
 from tracer.sheets.model_figures import model_figure
-from tracer.sheets.node_slots import NodeSlots
 from tracer.sheets.overview import Introduction
 from tracer.trace.rounds import StopReason
 
@@ -39,7 +40,7 @@ class GradientLesson(Lesson):
 
     def final_section(self, context: Context) -> Section:
         figure = model_figure(context, None, prediction_scale(context, self.run.settings.loss))
-        return self.final_tables(context, self.run).section(figure)
+        return self.final_tables(context, self.run).section(figure, GradientPoint(context, self.run))
 
     def leaf_text(self, context: Context, member: ValuedTree, node: int) -> str:
         return leaf_text(member, node)
@@ -63,7 +64,7 @@ class GradientLesson(Lesson):
     def inputs(self, context: Context) -> MethodInputs:
         loss, (rate, rate_check) = self.run.settings.loss, rate_setting(context, RATE, "Shrinks every tree")
         size = lift(1) if context.labels else largest_size(context.train.given.y.span())
-        noise = Column(LOSS_SETTINGS.noise, "Rounding noise", [loss.noise], size * NOISE, working=True)
+        noise = Column(LOSS_SETTINGS.noise, "Rounding noise", [loss.noise], size * NOISE, working=True, alias="noise")
         columns, checks = [rate], [rate_check]
         for name in loss.parameters:
             column, check = number_setting(
@@ -85,11 +86,15 @@ class GradientLesson(Lesson):
             "Lower the learning rate, or raise --min-leaf.",
         }
 
-    def estimated_formulas(self) -> int:
-        run, rows = self.run, self.run.data.train
-        nodes = 2 * NodeSlots(run.settings.shape).searchable_count + 1
-        ranking = run.settings.loss.columns_a_leaf * nodes * len(rows) * (1 if rows.weight is None else 2)
-        return super().estimated_formulas() + ranking * len(run.settings.numbers)
+    @property
+    def live_size(self) -> LiveSize:
+        return LiveSize(self.run, self.run.settings.loss.columns_a_leaf)
+
+    def names(self) -> str:
+        return (
+            "F_0 is the start. For round 2, r_2 is the residuals, node1_2 each row's node after one split, and "
+            "leaf_value_2 the leaves' values."
+        )
 
 
 class ClassLesson(GradientLesson):

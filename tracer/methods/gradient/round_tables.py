@@ -65,7 +65,9 @@ class GradientRoundTables:
         nodes, scores = [tree.node for tree in self.trees], [tree.row.before.span() for tree in self.trees]
         rejections += [(condition, "underflow") for condition in self.loss.breakdowns(nodes, scores)]
         handle, value = self.round.outcome, KEPT if self.kept else self.run.stop_reason
-        outcome = Column(handle, "Outcome", [value], cases(rejections, KEPT), Kind.TEXT, working=True)
+        outcome = Column(
+            handle, "Outcome", [value], cases(rejections, KEPT), Kind.TEXT, working=True, alias=f"outcome_{self.number}"
+        )
         return facts(
             handle.table, "Whether the tree is kept", [outcome], self.worked is not None, guard=self.round.runs
         )

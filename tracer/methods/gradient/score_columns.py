@@ -26,7 +26,9 @@ def target_columns(rows: RowSet, table: str, for_class: int | None = None) -> li
 
 
 def term_column(term: Term, values: Values | None) -> Column:
-    return Column(term.handle, term.heading, values, term.formula, group=term.group, symbol=term.symbol)
+    return Column(
+        term.handle, term.heading, values, term.formula, group=term.group, symbol=term.symbol, working=term.working
+    )
 
 
 def score_columns(

@@ -59,7 +59,10 @@ def _constant(context: Context, run: GradientRun, rows: RowSet) -> list[Table]:
     for code, value, formula in zip(run.tree_classes, run.start.ravel(), formulas, strict=True):
         whose = "" if code is None else f" of {context.class_names[code]}"
         heading = f"Initial prediction F₀{whose}"
-        columns.append(Column(start_cell(code), heading, [value], formula, Kind.LOGARITHM, symbol=f"F₀{whose}"))
+        alias = "F_0" if code is None else f"F_0_class{code + 1}"
+        columns.append(
+            Column(start_cell(code), heading, [value], formula, Kind.LOGARITHM, symbol=f"F₀{whose}", alias=alias)
+        )
     sentence = join(f"Before any tree, the model predicts {meaning} for every row: ", *_starts_in_words(context), ".")
     table = facts(
         START.table,

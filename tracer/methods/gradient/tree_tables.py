@@ -9,7 +9,7 @@ import numpy as np
 from tracer.data.dataset import Floats
 from tracer.document.expr import Const, Expr, Pick, Ref, join, lift, total
 from tracer.document.handles import Columns
-from tracer.document.model import Column, Kind, Step, Table, Values, facts, step
+from tracer.document.model import Column, Kind, Step, Table, Values, facts, step, zeroed
 from tracer.document.notation import subscript
 from tracer.document.numbers import precision_for
 from tracer.methods.gradient.handles import GradientNodeColumns, ResidualColumns, update_cells
@@ -95,13 +95,18 @@ class GradientTreeTables:
             Column(own.residual, "Residual r", residuals, self._gradient.residual_formula(row), symbol="r"),
             *map(self._row_column, self._loss.terms_after_residual(row)),
         ]
+        if cells.context.live:
+            summed = {own.residual.column: "r", own.remains.column: "remains"}
+            columns += [zeroed(c, cells.alias(summed[c.key])) for c in columns if c.key in summed]
         sentence = "The residual says which way each prediction should move: it is the loss's negative gradient."
         if not self._number:
             sentence = "The model starts from 0, so this first tree is fitted to the target itself. It is not shrunk."
         if cells.draws is not None and (drawn := cells.draws.rows) is not None:
             flags = drawn[rows.index].astype(int).tolist()
             constants = {key: Const(flag) for key, flag in zip(rows.keys, flags, strict=True)}
-            columns.append(Column(own.sampled, "Drawn", flags, constants, Kind.COUNT, symbol="drawn"))
+            columns.append(
+                Column(own.sampled, "Drawn", flags, constants, Kind.COUNT, symbol="drawn", alias=cells.alias("drawn"))
+            )
             sentence += f" The tree sees only the {drawn.sum():,} rows drawn for this round."
         return rows.table(
             own.table,
@@ -124,7 +129,13 @@ class GradientTreeTables:
         return facts(
             self._row_cells.of_round.table,
             "The loss in this round",
-            [term_column(term, self._worked and term.values and [term.values()]) for term in terms],
+            [
+                replace(
+                    term_column(term, self._worked and term.values and [term.values()]),
+                    alias=self.cells.alias(term.handle.column),
+                )
+                for term in terms
+            ],
             self._worked is not None,
             guard=self.cells.round.runs,
             worked=[term.handle for term in terms],
@@ -188,7 +199,15 @@ class GradientTreeTables:
             Column(node.mean, "mean", None, node.sum / self._mass, working=True),
             summed(node.unsplit, "Squared error", "the node's squared error", lambda rows: rows.sum(squares)),
             *self._loss_columns(leaves, self._loss.leaf_terms, leaves_only=True),
-            Column(node.value, "Leaf value", values, formulas, symbol="leaf value", guard=cells.is_leaf),
+            Column(
+                node.value,
+                "Leaf value",
+                values,
+                formulas,
+                symbol="leaf value",
+                guard=cells.is_leaf,
+                alias=cells.alias("leaf_value"),
+            ),
             Column(node.step, "Step", steps, self._shrunk(node.value), symbol="step", guard=node.value.ne("")),
         ]
         if cells.draws and self._run.settings.sampling.max_features:

@@ -21,6 +21,9 @@ def workbook(display: Display) -> bytes:
         styles = Styles(book)
         for sheet in layout.sheets:
             book.add_worksheet(sheet.name, ExactWorksheet)
+        for place in layout.places.values() if display.document.live else ():
+            for name, cells in place.definitions.items():
+                book.define_name(name, f"={cells}")
         for sheet in layout.sheets:
             SheetWriter(book, styles, layout, display, sheet).write()
     return content.getvalue()

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from tracer.document.display import Display
 from tracer.document.expr import (
     HERE,
+    Area,
     Call,
     Choose,
     Const,
@@ -20,11 +21,14 @@ from tracer.document.expr import (
     Span,
     Total,
     Value,
+    spans_in,
 )
+from tracer.document.model import ZEROED
 from tracer.render.workbook.layout import Layout
+from tracer.render.workbook.totals import product_parts
 
 _COMPARISON, _JOIN, _SUM, _PRODUCT, _POWER, _ATOM = range(6)
-_BINDING = {"+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}
+_BINDING = {"+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER, ":": _ATOM - 1}
 _LONGEST_LITERAL = 120  # Excel allows 255 UTF-16 units, and a character may take two
 
 
@@ -33,7 +37,9 @@ class Formula:
 
     def __init__(self, expr: Expr, sheet: str, layout: Layout, display: Display) -> None:
         self._sheet, self._places, self._display = sheet, layout.places, display
+        self._tables = display.document.tables
         self._holes: list[Callable[[int], str]] = []
+        self._is_summing = False
         self._template = self._print(expr)
 
     def at(self, key: int) -> str:
@@ -52,26 +58,25 @@ class Formula:
         match expr:
             case Const():
                 return _literal(expr.value)
-            case Ref() | Span():
-                return self._address(expr), _ATOM
+            case Ref():
+                return self._cell(expr), _ATOM
+            case Span():
+                return self._span(expr), _ATOM
+            case Area():
+                return expr.name, _ATOM
             case Pick():
                 first = self._places[expr.span.table, expr.span.column].ends(*expr.span.bounds(0))[0]
                 position = expr.key if first == 1 else expr.key - (first - 1)
-                return f"INDEX({self._address(expr.span)},{self._print(position)})", _ATOM
+                return f"INDEX({self._span(expr.span)},{self._print(position)})", _ATOM
             case Op():
                 own = _BINDING.get(expr.symbol, _COMPARISON)
                 return self._print(expr.left, max(own, _JOIN)) + expr.symbol + self._print(expr.right, own + 1), own
-            case Total(term=Span() as column, where=()):
-                return f"SUM({self._address(column)})", _ATOM
             case Total():
-                factors = [self._print(condition, _ATOM) for condition in expr.where]
-                if expr.term is not None:
-                    factors.append(self._print(expr.term, _PRODUCT))
-                elif len(factors) == 1:
-                    factors.append("1")  # turns TRUE into a number
-                return f"SUMPRODUCT({'*'.join(factors)})", _ATOM
+                return self._total(expr), _ATOM
             case Negative():
                 return "-" + self._print(expr.operand, _ATOM), _PRODUCT  # a spreadsheet reads -x^2 as (-x)^2
+            case If(condition=Op(symbol="<>", right=Const(value="")) as test, otherwise=Const(value="")):
+                return self._call("IF", test.left.eq(""), expr.otherwise, expr.then)  # so that the rule ends the line
             case If():
                 return self._call("IF", expr.condition, expr.then, expr.otherwise)
             case Choose():
@@ -92,26 +97,43 @@ class Formula:
     def _call(self, name: str, *args: Expr) -> tuple[str, int]:
         return f"{name}({','.join(map(self._print, args))})", _ATOM
 
-    def _address(self, expr: Ref | Span) -> str:
-        place = self._places[expr.table, expr.column]
+    def _total(self, expr: Total) -> str:
+        table = self._tables[next(span for part in (*expr.where, expr.term) if part for span in spans_in(part)).table]
+        factors, columns = product_parts(expr, table.in_use)
+        self._is_summing = True
+        product = "*".join(self._print(factor, _POWER if len(factors) > 1 else _COMPARISON) for factor in factors)
+        arguments = [product, *map(self._span, columns)]
+        self._is_summing = False
+        return f"{'SUMPRODUCT' if factors or len(columns) > 1 else 'SUM'}({','.join(filter(None, arguments))})"
+
+    def _cell(self, cell: Ref) -> str:
+        place = self._places[cell.table, cell.column]
+        if cell.row is None:
+            return self._hole(lambda here: place.called(cell.key(here), self._sheet))
+        return place.called(cell.row, self._sheet)
+
+    def _span(self, span: Span) -> str:
+        place = self._places.get((span.table, span.column + ZEROED)) if self._is_summing else None
+        place = place or self._places[span.table, span.column]
+        if span.first is None and span.last is None and place.name:
+            return place.name
         prefix = place.prefix(self._sheet)
-        if isinstance(expr, Ref):
-            return prefix + (
-                self._hole(lambda here: place.cell(expr.key(here))) if expr.row is None else place.cell(expr.row)
-            )
-        if HERE in (expr.first, expr.last):
-            return prefix + self._hole(lambda here: place.span(*expr.bounds(here)))
-        return prefix + place.span(*expr.bounds(0))
+        if HERE in (span.first, span.last):
+            return prefix + self._hole(lambda here: place.span(*span.bounds(here)))
+        return prefix + place.span(*span.bounds(0))
 
     def _as_text(self, part: Expr) -> str:
         source = part.span if isinstance(part, Pick) else part
         if not isinstance(source, Ref | Span) or not self._display.evaluator.column(source).kind.rounded:
             return self._print(part, _JOIN)
         precision = self._display.precision(source.table, source.column)
-        if precision.scientific:
-            return f'TEXT({self._print(part)},"0.00E+00")'
+        number = self._print(part, _PRODUCT)
         # TEXT's format codes depend on the locale, and FIXED has none.
-        return f"FIXED({self._print(part)},{precision.places},TRUE)"
+        if not precision.scientific:
+            return f"FIXED({number},{precision.places},TRUE)"
+        power = f"INT(LOG10(ABS({number})))"
+        digits = f"FIXED({number}/10^{power},{precision.places},TRUE)"
+        return f'IF({number}=0,"0",{digits}&IF({power}<0,"e-","e+")&IF(ABS({power})<10,"0","")&ABS({power}))'
 
 
 def _literal(value: Value) -> tuple[str, int]:

@@ -1,7 +1,7 @@
 """Where everything goes in a workbook. Nothing else decides an address."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby, takewhile
@@ -15,9 +15,11 @@ from tracer.document.model import Block, Column, Document, Paragraph, Section, T
 FROZEN_ROWS = 2  # the sheet's title and headline
 LABEL_COLUMNS = 3  # an upright table's names span this many, and its values follow
 CHART_ROWS = 14
-_MOST_SPARE_LINES = 12  # more unused candidate lines than this are folded away
-_WORKINGS = "Workings"
-_ABOUT_WORKINGS = "Bookkeeping that keeps the other sheets live. Nothing here needs to be read or edited."
+_LINES_BELOW = 2_000  # how far the last table's area reaches
+WORKINGS = "Workings"
+_ABOUT_WORKINGS = (
+    "Bookkeeping that keeps the other sheets live. Nothing here needs to be read or edited, and it is not printed."
+)
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Grid:
     keys: Sequence[int]
     top: int
     numbered: bool  # whether a first column gives each line's key
+    opening: int  # the row of its title
 
     @cached_property
     def heading_rows(self) -> int:
@@ -54,15 +57,20 @@ class Grid:
         """Of a column's first cell."""
         return (self.top + index, LABEL_COLUMNS) if self.table.upright else (self.first_row, index + self.numbered)
 
+    def is_spare(self, row: int) -> bool:
+        """Whether only an edit would fill it."""
+        return not self.table.keys or (
+            not self.table.upright and self.keys[row - self.first_row] not in self.table.position
+        )
+
     @cached_property
     def folds(self) -> list[range]:
-        """Rows that only an edit would fill. The first of each run stays in view."""
-        if self.table.topic != "candidates" or len(self.keys) - len(self.table.keys) <= _MOST_SPARE_LINES:
+        """Spare rows. The first of each run stays in view, but a table with nothing in it is folded whole."""
+        if not self.table.folds or self.sheet == WORKINGS:
             return []
-        runs = groupby(
-            range(self.first_row, self.end), lambda row: self.keys[row - self.first_row] in self.table.position
-        )
-        spare = [list(rows) for in_use, rows in runs if not in_use]
+        if not self.table.keys:
+            return [range(self.opening, self.end)]
+        spare = [list(rows) for is_spare, rows in groupby(range(self.first_row, self.end), self.is_spare) if is_spare]
         return [range(rows[1], rows[-1] + 1) for rows in spare if len(rows) > 1]
 
 
@@ -83,10 +91,14 @@ class Sheet:
             self.items.append(Text(self.next_row, lift(text), style))
             self.next_row += 1
 
-    def add_grid(self, table: Table, columns: Sequence[Column], keys: Sequence[int], numbered: bool = False) -> None:
-        grid = Grid(self.name, table, columns, keys, self.next_row, numbered and not table.upright)
-        self.items.append(grid)
-        self.next_row = grid.end + bool(grid.folds)  # a folded table has a line of advice below
+    def add_grid(self, table: Table, columns: Sequence[Column], keys: Sequence[int], opening: int) -> None:
+        numbered = self.name == WORKINGS and not table.upright
+        self.items.append(grid := Grid(self.name, table, columns, keys, self.next_row, numbered, opening))
+        self.next_row = grid.end
+
+    def area_end(self, grid: Grid) -> int:
+        """The last row of a table's Area. If that is the next title, a row inserted above it still falls inside."""
+        return next((other.opening for other in self.grids if other.top > grid.top), grid.end + _LINES_BELOW)
 
     @property
     def grids(self) -> list[Grid]:
@@ -101,6 +113,32 @@ class Place:
     row: int
     column: int
     keys: Sequence[int]
+    name: str  # what formulas call the whole column, if anything
+    cell_names: Mapping[int, str]
+
+    @classmethod
+    def of(cls, grid: Grid, index: int) -> "Place":
+        alias, row, column = grid.columns[index].alias, *grid.origin(index)
+        if isinstance(alias, str) and not grid.table.upright:
+            return cls(grid.sheet, row, column, grid.keys, alias, {})
+        return cls(
+            grid.sheet, row, column, grid.keys, "", {1: alias} if alias and isinstance(alias, str) else alias or {}
+        )
+
+    @property
+    def definitions(self) -> dict[str, str]:
+        cells = {name: self.cell(key) for key, name in self.cell_names.items()} | (
+            {self.name: self.span()} if self.name else {}
+        )
+        return {name: self.prefix(None) + own for name, own in cells.items()}
+
+    def called(self, key: int, seen_from: str) -> str:
+        """A cell, by its name if it has one. One of a named column of Workings is found through that name."""
+        if key in self.cell_names:
+            return self.cell_names[key]
+        if self.name and self.sheet == WORKINGS != seen_from:
+            return f"INDEX({self.name},{key})"
+        return self.prefix(seen_from) + self.cell(key)
 
     def prefix(self, seen_from: str | None) -> str:
         return "" if seen_from == self.sheet else f"{quote_sheetname(self.sheet)}!"
@@ -130,7 +168,7 @@ class Layout:
         if document.live:
             self.sheets.append(self._workings())
         self.places = {
-            (grid.table.key, column.key): Place(sheet.name, *grid.origin(index), grid.keys)
+            (grid.table.key, column.key): Place.of(grid, index)
             for sheet in self.sheets
             for grid in sheet.grids
             for index, column in enumerate(grid.columns)
@@ -163,11 +201,11 @@ class Layout:
             sheet.add_text(block.heading, "heading")
             sheet.add_text(block.text, "sentence")
         elif isinstance(block, Table) and block.shown and self._keys(block):
-            sheet.next_row += 1
+            opening = sheet.next_row = sheet.next_row + 1
             sheet.add_text(block.title, "heading")
             sheet.add_text(block.sentence, "sentence")
             sheet.add_text(block.method, "method")
-            sheet.add_grid(block, block.shown, self._keys(block))
+            sheet.add_grid(block, block.shown, self._keys(block), opening)
             sheet.add_text(block.omitted, "aside")
 
     @staticmethod
@@ -179,15 +217,15 @@ class Layout:
             charts = charts[count:]
 
     def _workings(self) -> Sheet:
-        sheet = Sheet(_WORKINGS)
-        sheet.add_text(_WORKINGS, "title")
+        sheet = Sheet(WORKINGS)
+        sheet.add_text(WORKINGS, "title")
         sheet.add_text(_ABOUT_WORKINGS, "headline")
         for section in self._document.sections:
             for table in (block for block in section.blocks if isinstance(block, Table)):
                 if (columns := [column for column in table.columns if column.working]) and self._keys(table):
-                    sheet.next_row += 1
-                    sheet.add_text(f"{section.title}: {table.title}", "heading")
-                    sheet.add_grid(table, columns, self._keys(table), numbered=True)
+                    opening = sheet.next_row = sheet.next_row + 1
+                    sheet.add_text(f"{section.title}: {table.title or 'continued'}", "heading")
+                    sheet.add_grid(table, columns, self._keys(table), opening)
         return sheet
 
 
@@ -196,7 +234,7 @@ def _how_to_use(document: Document) -> Paragraph:
         text = f"This workbook holds values only, and nothing in it recalculates, because {document.fixed}."
         return Paragraph(lift(text), "Values only")
     text = (
-        "Change a yellow cell on the Data sheet, and every round recalculates. Select any computed cell to read its "
-        f"formula. These stay fixed: {document.fixed}."
+        f"Change a yellow cell on the Data sheet, and every round recalculates. These stay fixed: {document.fixed}. "
+        f"Select any computed cell to read its formula, in which {document.names}"
     )
     return Paragraph(lift(text), "How to use it")

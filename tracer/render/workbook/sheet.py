@@ -8,18 +8,29 @@ from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
 from tracer.document.display import Display
 from tracer.document.expr import Const, Expr, Span, guard
+from tracer.document.functions import IFERROR
 from tracer.document.model import MARK_SIGNS, Cell, Column, Input, Kind, Table, column_groups, heading_only
 from tracer.document.numbers import plain
 from tracer.render.workbook.charts import native_chart
 from tracer.render.workbook.formulas import Formula
-from tracer.render.workbook.layout import CHART_ROWS, FROZEN_ROWS, LABEL_COLUMNS, Charts, Grid, Layout, Sheet, Text
+from tracer.render.workbook.layout import (
+    CHART_ROWS,
+    FROZEN_ROWS,
+    LABEL_COLUMNS,
+    WORKINGS,
+    Charts,
+    Grid,
+    Layout,
+    Sheet,
+    Text,
+)
 from tracer.render.workbook.printing import set_up_printing
 from tracer.render.workbook.styles import LINE_HEIGHT, Styles, alignment, lines_needed, number_format, text_height
 from tracer.render.workbook.worksheet import ExactWorksheet
 
 # Widths are in digits.
 _NARROWEST, _WIDEST, _LEAST_TEXT_WIDTH, _MOST_TEXT_WIDTH = 10, 60, 105, 135
-_FOLDED = "Some candidates are in folded lines. Click the + signs in the left margin to see them."
+_FOLDED = "Your edit uses spare lines here. If they are folded away, click the small 2 in the top left corner."
 
 
 class SheetWriter:
@@ -50,6 +61,8 @@ class SheetWriter:
         page.ignore_errors({"number_stored_as_text": "A1:XFD1048576", "formula_range": "A1:XFD1048576"})
         for row, height in self._heights.items():
             page.set_row(row, height or None, None, {} if height else {"level": 1, "hidden": True})
+        if self._sheet.name == WORKINGS:
+            page.print_area(0, 0, FROZEN_ROWS - 1, self._text_columns - 1)
         set_up_printing(page, self._sheet, 0.75 * _pixels(self._widths), self._heights)
 
     def _column_widths(self) -> list[float]:
@@ -87,7 +100,9 @@ class SheetWriter:
 
     def _text(self, item: Text) -> None:
         text = self._display.sentence(item.text)
-        formula = self._formula(item.text).at(0) if self._live and not isinstance(item.text, Const) else ""
+        formula = ""
+        if self._live and not isinstance(item.text, Const):  # it may quote a setting that has been deleted
+            formula = self._formula(IFERROR(item.text, "")).at(0)
         self._merged(item.row, 0, self._text_columns - 1, text, self._styles.get(item.style), formula)
         self._heights[item.row] = text_height(text, item.style, self._text_width, may_grow=bool(formula))
 
@@ -101,7 +116,7 @@ class SheetWriter:
             self._cells(grid, column, row, at)
             if column.input and self._live:
                 self._page.data_validation(row, at, row + len(grid.keys) - 1, at, self._validation(column.input))
-            if column.kind is Kind.MARK:
+            if column.kind is Kind.MARK and not grid.numbered:
                 self._highlight(grid, at)
             if column.name:
                 self._define(column.name, xl_rowcol_to_cell(row, at, row_abs=True, col_abs=True))
@@ -109,7 +124,12 @@ class SheetWriter:
             for row, key in enumerate(grid.keys, grid.first_row):
                 self._page.put(row, 0, key, self._styles.get("label", align="right", indent=0))
         elif grid.table.name:
-            self._define(grid.table.name, xl_range_abs(grid.top, 0, grid.end - 1, len(grid.columns) - 1))
+            last = grid.first_row + len(grid.table.keys) - 1
+            self._define(grid.table.name, xl_range_abs(grid.top, 0, last, len(grid.columns) - 1))
+        if grid.table.area:
+            self._define(grid.table.area, xl_range_abs(grid.top, 0, self._sheet.area_end(grid), len(grid.columns) - 1))
+        if not grid.numbered and not grid.table.upright and len(grid.keys) > len(grid.table.keys):
+            self._dress_spare_lines(grid)
         if grid.folds:
             self._fold(grid)
 
@@ -141,7 +161,10 @@ class SheetWriter:
             self._page.put(row, LABEL_COLUMNS + 1, column.note, self._styles.get("note"))
 
     def _cells(self, grid: Grid, column: Column, first_row: int, at: int) -> None:
-        table, style = grid.table, self._cell_style(grid.table, column)
+        table = grid.table
+        styles = {
+            is_spare: self._cell_style(table, column, is_spare and not table.upright) for is_spare in (False, True)
+        }
         condition = column.guard or table.guard
         printed: dict[Expr, Formula] = {}
         for row, key in enumerate(grid.keys, first_row):
@@ -151,16 +174,16 @@ class SheetWriter:
                 if expr not in printed:
                     printed[expr] = self._formula(guard(condition, expr) if condition and is_guarded else expr)
                 formula = printed[expr].at(key) if is_guarded or not isinstance(expr, Const) else ""
-            self._page.put(row, at, self._display.evaluator.cell(Cell(table.key, column.key, key)), style, formula)
+            value = self._display.evaluator.cell(Cell(table.key, column.key, key))
+            self._page.put(row, at, value, styles[key not in table.position], formula)
 
-    def _cell_style(self, table: Table, column: Column) -> Any:
+    def _cell_style(self, table: Table, column: Column, is_spare: bool) -> Any:
         look = alignment(column.kind)
         if column.kind.rounded or column.kind is Kind.VALUE:
             look["num_format"] = number_format(column.kind, self._display.precision(table.key, column.key))
-        elif column.input and not isinstance(column.input.choices, tuple) and column.values is not None:
-            # Else retyping a category such as 007 or -5 to 0 would turn it into a number or a formula.
-            look["num_format"] = "@" if isinstance(column.values[0], str) else "General"
-        return self._styles.get("input" if column.input and self._live else "cell", **look)
+        elif column.is_text:
+            look["num_format"] = "@"  # else typing a category such as 007 or -5 to 0 would make a number or a formula
+        return self._styles.get("spare" if is_spare else "input" if column.input and self._live else "cell", **look)
 
     def _validation(self, rule: Input) -> dict[str, object]:
         check: dict[str, object] = {
@@ -180,12 +203,31 @@ class SheetWriter:
             rule = {"type": "formula", "criteria": f'={mark}="{word}"', "format": self._styles.mark(word)}
             self._page.conditional_format(grid.first_row, 0, grid.end - 1, len(grid.columns) - 1, rule)
 
+    def _dress_spare_lines(self, grid: Grid) -> None:
+        """They are bare, and so do not print, until they have something in them."""
+        last = len(grid.columns) - 1
+        start, end = (xl_rowcol_to_cell(grid.first_row, column, col_abs=True) for column in (0, last))
+        first, test, style = 0, f'={start}<>""', "cell"
+        if grid.table.area:
+            first, test, style = (
+                next(i for i, c in enumerate(grid.columns) if c.input),
+                f"=COUNTA({start}:{end})>0",
+                "input",
+            )
+        rule = {"type": "formula", "criteria": test, "format": self._styles.when_in_use(style)}
+        self._page.conditional_format(grid.first_row, first, grid.end - 1, last, rule)
+
     def _fold(self, grid: Grid) -> None:
+        """The empty row below the table says when a folded line comes into use."""
         self._heights |= {row: 0 for rows in grid.folds for row in rows}
-        if not grid.numbered:
-            in_use = "+".join(f'SUMPRODUCT(($A${rows.start + 1}:$A${rows.stop}<>"")*1)' for rows in grid.folds)
-            style = self._styles.get("aside", bold=True)
-            self._merged(grid.end, 0, self._text_columns - 1, "", style, f'IF({in_use}>0,"{_FOLDED}","")')
+        first_column = grid.origin(0)[1]
+        folded = (
+            xl_range_abs(max(rows.start, grid.first_row), first_column, rows.stop - 1, first_column)
+            for rows in grid.folds
+        )
+        in_use = "+".join(f'SUMPRODUCT(({cells}<>"")*1)' for cells in folded)
+        style = self._styles.get("aside", bold=True)
+        self._merged(grid.end, 0, self._text_columns - 1, "", style, f'IF({in_use}>0,"{_FOLDED}","")')
 
     def _charts(self, item: Charts) -> None:
         pixels = _pixels(self._widths[: self._text_columns]) // len(item.charts)

@@ -25,6 +25,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "group": {**_HEADING, "align": "center", "bg_color": _GROUP_FILL, "left": 2, "right": 2, "border_color": "#FFFFFF"},
     "label": {**_CELL, "bg_color": BAND, "indent": 1},
     "cell": _CELL,
+    "spare": {"valign": "vcenter"},
     "input": {"bg_color": "#FFF6CC", "border": 1, "border_color": "#D9C36A", "valign": "vcenter"},
 }
 _DATA_PLACES = 6
@@ -40,6 +41,10 @@ class Styles:
         if key not in self._made:
             self._made[key] = self._book.add_format({"font_color": INK, **_STYLES[name], **changes})
         return self._made[key]
+
+    def when_in_use(self, name: str) -> Any:
+        """A style's rules and fill, as a conditional format."""
+        return self._book.add_format({key: value for key, value in _STYLES[name].items() if key != "valign"})
 
     def mark(self, word: str) -> Any:
         if (word,) not in self._made:

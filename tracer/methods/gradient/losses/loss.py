@@ -205,7 +205,7 @@ class NewtonLoss(Loss):
         return np.where(curvature < LEAST_CURVATURE * leaves.mass, np.nan, values)
 
     def leaf_formula(self, leaf: LeafCells) -> Expr:
-        return guard(leaf.node.curvature >= LEAST_CURVATURE * leaf.rows.mass, self.step_formula(leaf.node))
+        return guard(leaf.node.steady.eq(1), self.step_formula(leaf.node))
 
     def step_formula(self, node: GradientNodeColumns) -> Expr:
         return node.sum / node.curvature
@@ -230,6 +230,7 @@ class NewtonLoss(Loss):
     def node_terms(self, leaf: LeafCells) -> list[Term]:
         formula, text = self.curvature_formula(leaf.row), self.curvature_text
         column = formula if isinstance(formula, Ref) else leaf.row.own.curvature
+        is_steady = leaf.node.curvature >= LEAST_CURVATURE * leaf.rows.mass
         return [
             Term(
                 leaf.node.curvature,
@@ -237,7 +238,8 @@ class NewtonLoss(Loss):
                 leaf.rows.sum(column.span()),
                 f"Σ {text}",
                 lambda leaves, y, F: leaves.sum(self.curvature(y, F)),
-            )
+            ),
+            Term(leaf.node.steady, "Can take a step", guard(is_steady, 1, 0), working=True),
         ]
 
     def prediction_terms(self, own: PredictionColumns, scores: Sequence[Ref], names: Sequence[str]) -> list[Term]:

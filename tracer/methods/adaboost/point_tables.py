@@ -1,0 +1,22 @@
+"""A typed point's way through AdaBoost's learners."""
+
+from tracer.document.expr import Expr, Pick, Ref, when
+from tracer.document.model import Column, Kind
+from tracer.methods.adaboost.handles import AdaNodeColumns, as_sign, learner_cells
+from tracer.sheets.try_a_point import WAY, TreeLine, TryAPoint
+
+
+class AdaPoint(TryAPoint):
+    score_name = "Score"
+
+    def leaf_columns(self, leaf: Ref) -> list[Column]:
+        votes = self.by_line(lambda line: Pick(AdaNodeColumns(line.nodes.table).vote.span(), leaf))
+        alphas = self.by_line(lambda line: learner_cells(line.round).alpha)
+        return [Column(WAY.says, "Votes for", None, votes, Kind.LABEL), Column(WAY["alpha"], "α", None, alphas)]
+
+    def step_of(self, line: TreeLine, score: int) -> Expr:
+        alpha, classes = WAY["alpha"], self.context.classes
+        return alpha * as_sign(WAY.says, classes) if len(classes) == 2 else when(WAY.says.eq(classes[score]), alpha, 0)
+
+    def start(self, score: int) -> None:
+        return None

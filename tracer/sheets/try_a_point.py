@@ -1,0 +1,161 @@
+"""In a live workbook, a new row that the reader types, and its way through every tree."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import product
+
+from tracer.document.expr import OWN_GUARD, Const, Expr, Operand, Pick, Ref, added, guard, join, lift, when
+from tracer.document.functions import COUNT, COUNTA, every
+from tracer.document.handles import Columns, Handle
+from tracer.document.model import Column, Input, Kind, Step, Table, facts, step
+from tracer.sheets.context import Context
+from tracer.sheets.handles import KEPT, NodeColumns, RowColumns, categories_of, learner_of
+from tracer.sheets.prediction_columns import score_cells, winner_formula
+from tracer.sheets.routes import next_node
+from tracer.sheets.rule_text import visible
+from tracer.sheets.tree_cells import tree_key
+from tracer.trace.metrics import PredictionColumns
+
+
+class PointColumns(RowColumns):
+    ready = Handle()
+
+
+class WayColumns(Columns):
+    """A line a tree."""
+
+    round = Handle()
+    tree = Handle()
+    rule = Handle()
+    says = Handle()  # the leaf's vote or value
+
+    def node(self, stage: int) -> Ref:
+        return self[f"stage{stage}"]
+
+
+POINT, WAY, ANSWER = PointColumns("point", 1), WayColumns("point.way"), PredictionColumns("point.answer", 1)
+
+
+@dataclass(frozen=True)
+class TreeLine:
+    key: int
+    round: int
+    for_class: int | None
+
+    @property
+    def nodes(self) -> NodeColumns:
+        return NodeColumns(tree_key(self.round, self.for_class, "tree"))
+
+
+class TryAPoint(ABC):
+    """Its cells are empty at first, so every figure here comes from the formulas."""
+
+    score_name: str
+
+    def __init__(self, context: Context) -> None:
+        self.context, run = context, context.run
+        trees = product(run.settings.numbers, run.tree_classes)
+        self.lines = [TreeLine(key, *tree) for key, tree in enumerate(trees, start=1)]
+
+    @abstractmethod
+    def leaf_columns(self, leaf: Ref) -> list[Column]:
+        """What the point's leaf says, and the like."""
+
+    @abstractmethod
+    def step_of(self, line: TreeLine, score: int) -> Expr | None:
+        """What this tree adds to one of the point's scores, if anything."""
+
+    @abstractmethod
+    def start(self, score: int) -> Expr | None: ...
+
+    def answer_columns(self, scores: Sequence[Ref]) -> list[Column]:
+        """Any that come between the scores and the class."""
+        return []
+
+    def by_line(self, formula: Callable[[TreeLine], Expr]) -> dict[int, Expr]:
+        return {line.key: formula(line) for line in self.lines}
+
+    def step(self) -> Step:
+        return step(self._point(), self._way(), self._answer())
+
+    def _point(self) -> Table:
+        columns, typed = [], []
+        for index, feature in enumerate(self.context.data.features):
+            cell, allowed, kind = POINT.x(index), Input("A number."), Kind.VALUE
+            if feature.categories:
+                allowed, kind = Input("One of this column's categories.", categories_of(index).name.span()), Kind.LABEL
+            columns.append(
+                Column(cell, visible(feature.name), [""], kind=kind, input=allowed, is_text=bool(feature.categories))
+            )
+            typed.append((COUNTA(cell) if feature.categories else COUNT(cell)).eq(1))
+        ready = guard(every(self.context.inputs_ok, *typed), 1, 0)
+        columns.append(Column(POINT.ready, "Ready", [0], ready, Kind.COUNT, working=True))
+        sentence = when(
+            POINT.ready.eq(1),
+            "Each tree sends this point to a leaf, and what the leaves say adds up to its prediction.",
+            "Type a new row's features in the yellow cells, to follow it through every tree.",
+        )
+        return facts(POINT.table, "Try a point", columns, sentence=sentence, topic="final")
+
+    def scores(self, own: Columns) -> list[Ref]:
+        return [own[cell.column] for cell in score_cells(self.context, PredictionColumns(own.table))]
+
+    def _way(self) -> Table:
+        context, stages = self.context, range(1, self.context.nodes.stages + 1)
+
+        def number(line: TreeLine) -> Expr:
+            return guard(every(POINT.ready.eq(1), learner_of(line.round).outcome.eq(KEPT)), line.round)
+
+        columns = [Column(WAY.round, "Round", None, self.by_line(number), Kind.COUNT, guard=OWN_GUARD)]
+        if len(context.run.tree_classes) > 1:
+            classes = self.by_line(lambda line: context.classes[line.for_class or 0])
+            columns.append(Column(WAY.tree, "Tree for", None, classes, Kind.LABEL))
+        for stage in stages:
+            nodes = self.by_line(partial(self._node_after, stage))
+            columns.append(Column(WAY.node(stage), f"Node {stage}", None, nodes, Kind.COUNT, working=True))
+        columns += self.leaf_columns(WAY.node(stages[-1]))
+        scores = self.scores(WAY)
+        for index, cell in enumerate(scores):
+            heading, group = (
+                (f"{self.score_name} so far", "")
+                if len(scores) == 1
+                else (context.class_names[index], f"{self.score_name} so far, for")
+            )
+            columns.append(Column(cell, heading, None, self.by_line(partial(self._running_sum, index)), group=group))
+        # It comes last, so that it can run on to the right.
+        columns.append(Column(WAY.rule, "Rule met", None, self.by_line(self._rule), Kind.TEXT))
+        slots = [line.key for line in self.lines]
+        return Table(WAY.table, "", columns, (), slots, guard=WAY.round.ne(""), topic="final", folds=False)
+
+    def _node_after(self, stage: int, line: TreeLine) -> Expr:
+        picked = Ref(tree_key(line.round, line.for_class, "picks"), "node", stage)
+        at = Const(1) if stage == 1 else WAY.node(stage - 1)
+        return next_node(self.context, line.nodes, picked, POINT.x, at, stage)
+
+    def _rule(self, line: TreeLine) -> Expr:
+        """The condition of each node that the point moves to."""
+        conditions = line.nodes.condition.span()
+        parts: list[Operand] = [Pick(conditions, WAY.node(1))]
+        for stage in range(2, self.context.nodes.stages + 1):
+            node = WAY.node(stage)
+            parts.append(guard(node.ne(WAY.node(stage - 1)), join(" and ", Pick(conditions, node))))
+        return join(*parts)
+
+    def _running_sum(self, score: int, line: TreeLine) -> Expr:
+        before = self.start(score) if line.key == 1 else self.scores(WAY)[score].above
+        terms = [term for term in (before, self.step_of(line, score)) if term is not None]
+        return added(terms) if terms else lift(0)
+
+    def _answer(self) -> Table:
+        context, trees, scores = self.context, COUNT(WAY.round.span()), self.scores(ANSWER)
+        columns = []
+        for index, (cell, running) in enumerate(zip(scores, self.scores(WAY), strict=True)):
+            formula = guard(trees > 0, Pick(running.span(), trees), self.start(index) or 0)
+            columns.append(Column(cell, self.score_name, None, formula, working=len(scores) > 1))
+        columns += self.answer_columns(scores)
+        if context.labels:
+            winner = Column(ANSWER.predicts, "Predicted class", None, winner_formula(context, scores), Kind.LABEL)
+            columns += context.aside(winner)
+        return facts(ANSWER.table, "", columns, present=False, guard=POINT.ready.eq(1), topic="final", folds=False)
