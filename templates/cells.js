@@ -4,6 +4,9 @@
   const { cells, texts } = JSON.parse(byId("notes").textContent);
   const columns = [];
   const notes = new Map();
+  const MOST_QUOTED = 10;
+  let followed = null;
+  const given = new Set();
 
   for (const table of document.querySelectorAll("table")) {
     const rows = [...table.tBodies[0].rows];
@@ -11,13 +14,15 @@
     else columns.push(...[...rows[0].cells].map((_, index) => rows.map((row) => row.cells[index])));
   }
   columns.forEach((column, number) => column.forEach((cell, row) => {
-    if (!cells[number][row]) return;
-    notes.set(cell, cells[number][row].map((position) => texts[position]));
+    const entry = cells[number][row];
+    if (entry === 0) given.add(cell);
+    if (!Array.isArray(entry)) return;
+    notes.set(cell, entry.map((position) => texts[position]));
     cell.classList.add("computed");
   }));
-  // Tab stops once in each table; the arrow keys move within it.
+  // Tab stops once in each table; ↑, ↓ and Shift with ← or → move within it.
   for (const table of document.querySelectorAll("table")) {
-    const first = table.querySelector(".chosen .computed") ?? table.querySelector(".computed");
+    const first = table.querySelector(".chosen .computed") ?? table.querySelector("tr:not(.more) .computed");
     if (first) {
       first.tabIndex = 0;
       table.parentElement.removeAttribute("tabindex");
@@ -35,6 +40,7 @@
   function clear() {
     for (const cell of document.querySelectorAll(".selected, .source")) cell.classList.remove("selected", "source");
     byId("arithmetic").hidden = true;
+    dispatchEvent(new CustomEvent("selected"));
   }
 
   function element(tag, properties) {
@@ -50,13 +56,36 @@
     const sources = sourcesIn(packed);
     for (const source of sources) source.classList.add("source");
 
-    byId("where").textContent = table.caption.textContent + (notes.has(cell) ? "" : " (given, not computed here)");
+    byId("where").textContent = table.caption.textContent + (given.has(cell) ? " (given, not computed)" : "");
     const result = element("strong", { textContent: steps.pop() });
     byId("working").replaceChildren(steps.map((step) => `${step} = `).join(""), result, reason && `, since ${reason}`);
-    const others = [...new Set(sources.map((source) => source.closest("table")))].filter((other) => other !== table);
-    const links = others.map((other) => element("a", { href: `#${other.id}`, textContent: other.caption.textContent }));
-    byId("elsewhere").replaceChildren(...links.flatMap((link, index) => [index ? " · " : "Uses cells of: ", link]));
+    byId("elsewhere").replaceChildren();
     byId("arithmetic").hidden = false;
+    const unseen = sources.filter((source) => !isInView(source));
+    const groups = columns.map((column) => column.filter((own) => unseen.includes(own))).filter((own) => own.length);
+    byId("elsewhere").replaceChildren(...groups.slice(0, MOST_QUOTED).map(quote));
+    // The panel moves out of the way of the cell that it explains.
+    byId("arithmetic").classList.remove("high");
+    if (!isInView(cell)) byId("arithmetic").classList.add("high");
+    dispatchEvent(new CustomEvent("selected", { detail: cell }));
+  }
+
+  function isInView(cell) {
+    const { left, right, top, bottom } = cell.getBoundingClientRect();
+    return document.elementFromPoint((left + right) / 2, (top + bottom) / 2) === cell;
+  }
+
+  // Sources that are out of view are quoted in the panel, with a link to where they stand.
+  function quote(sources) {
+    const [first] = sources;
+    const table = first.closest("table");
+    const heading = table.tHead ? [...table.tHead.rows].at(-1).cells[first.cellIndex] : first.previousElementSibling;
+    const link = element("a", { href: `#${table.id}`, textContent: `${table.caption.textContent}: ${heading.textContent}` });
+    link.onclick = () => (followed = first);
+    const values = sources.slice(0, MOST_QUOTED).map(({ textContent }) => element("span", { className: "source", textContent }));
+    const line = element("span", { className: "quote" });
+    line.append(link, ...values, sources.length > MOST_QUOTED ? "…" : "");
+    return line;
   }
 
   function focus(cell) {
@@ -66,24 +95,42 @@
   }
 
   function close() {
-    document.activeElement.blur();
+    const heading = document.querySelector(".step.current h3");
+    if (document.activeElement.closest("td, aside")) heading.focus({ preventScroll: true });
     clear();
   }
 
   const main = document.querySelector("main");
   main.addEventListener("click", ({ target }) => (target.matches("tbody td") ? focus(target) : clear()));
-  main.addEventListener("focusin", ({ target }) => target.matches("td") && select(target));
+  main.addEventListener("focusin", ({ target }) => target.matches("td") && !target.matches(".source") && select(target));
   main.addEventListener("keydown", (event) => {
-    const move = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] }[event.key];
     const cell = event.target;
-    if (!move || !cell.matches("td") || event.altKey) return;
+    if (!cell.matches("td") || event.altKey) return;
+    if (event.key === "Enter") {
+      event.preventDefault();
+      select(cell);
+      byId("arithmetic").querySelector("a, button").focus();
+    }
+    const down = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+    const across = event.shiftKey && { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (!down && !across) return;
     event.preventDefault();
-    const row = cell.closest("tbody").rows[cell.parentElement.sectionRowIndex + move[0]];
-    const next = row?.cells[cell.cellIndex + move[1]];
-    if (next?.matches("td")) focus(next);
+    const row = cell.parentElement;
+    const line = across ? [...row.cells] : [...row.parentElement.rows].map((own) => own.cells[cell.cellIndex]);
+    const shown = line.filter((own) => own.matches("td") && own.offsetParent);
+    const next = shown[shown.indexOf(cell) + (across || down)];
+    if (next) focus(next);
   });
   addEventListener("keydown", ({ key }) => key === "Escape" && close());
-  // Following a link to a source keeps it lit; any other step starts afresh.
-  addEventListener("hashchange", () => byId(location.hash.slice(1))?.matches("table") || clear());
+  // Following a link to a source keeps it lit, and so does the way back. Any other step starts afresh.
+  addEventListener("step", ({ detail: target }) => {
+    const selected = document.querySelector(".selected");
+    if (target?.matches("table") && followed) {
+      followed.tabIndex = 0;
+      followed.focus();
+    } else if (selected && followed && selected.closest(".step.current")) focus(selected);
+    else clear();
+    if (!target?.matches("table")) followed = null;
+  });
   byId("close").onclick = close;
 })();

@@ -6,13 +6,14 @@ import io
 import sys
 import textwrap
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import partial
 from typing import Any
 
 import click
 
 from tracer.errors import TracerError
-from tracer.formats import TERMINAL, format_of
+from tracer.formats import EXTENSIONS, TERMINAL, format_of
 from tracer.gallery import example_names, load_example
 from tracer.methods import METHODS
 from tracer.trace.method import Method
@@ -20,7 +21,20 @@ from tracer.trace.options import DATA_OPTIONS, HELD_OUT_OPTIONS, Option, checked
 from tracer.version import __version__
 from tracer.view_options import VIEW_OPTIONS
 
-_TYPES = {"whole": click.INT, "number": click.FLOAT}
+
+class _Number(click.ParamType):  # type: ignore[type-arg]  # click 8.2 takes no type argument
+    """A decimal, or a fraction such as 1/2."""
+
+    name = "number"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        try:
+            return float(Fraction(value) if "/" in value else value)
+        except (ValueError, ArithmeticError):
+            self.fail(f"{value!r} is not a number.", param, ctx)
+
+
+_TYPES = {"whole": click.INT, "number": _Number()}
 
 
 class _BadInput(click.ClickException):
@@ -38,8 +52,8 @@ class _TraceCommand(click.Command):
             "What to show": VIEW_OPTIONS,
         }
         output_help = (
-            "Where to write; repeat for more. The extension picks the format: .xlsx .html .tex .md .csv .svg .png "
-            f".pdf. - prints the tables. Default: output/{method.name}.xlsx."
+            f"Where to write; repeat for more. The extension picks the format: .{' .'.join(EXTENSIONS)}. "
+            f"- prints the tables. Default: output/{method.name}.xlsx."
         )
         params = [
             click.Argument(["file"], required=False),
@@ -88,7 +102,7 @@ def examples() -> None:
 
 
 def _trace(method: str, file: str | None, outputs: Sequence[str], **options: Any) -> None:
-    given = {name: value for name, value in options.items() if value != ()}
+    given = {name: None if value == () else value for name, value in options.items()}
     view = {option.name: given.pop(option.name) for option in VIEW_OPTIONS}
     paths = list(dict.fromkeys(outputs or [f"output/{method}.xlsx"]))
     try:

@@ -5,7 +5,6 @@ import textwrap
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
@@ -59,6 +58,6 @@ def show_summary(display: Display) -> None:
         count = len(rounds.rows)
         if count > _MOST_ROUNDS_LISTED:
             listed = sorted({0, 1, 2, count - 1, *(index for index, mark in enumerate(rounds.marks) if mark)})
-            rounds = replace(rounds, rows=[rounds.rows[i] for i in listed], marks=[rounds.marks[i] for i in listed])
+            rounds = rounds.with_rows(listed)
         click.echo("\n".join(table_lines(rounds, width)) + "\n")
     click.echo(textwrap.fill(display.sentence(overview.headline), width))

@@ -1,8 +1,9 @@
 """A finished run becomes the outputs that were asked for. Each renderer is imported only when it is used."""
 
+import shlex
 import shutil
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,10 +12,12 @@ from tracer.document.figures import Figure
 from tracer.document.model import Document
 from tracer.errors import TracerError
 from tracer.files import check_destination, write_all
-from tracer.formats import IMAGES, TERMINAL, format_of, idle_options
+from tracer.formats import IMAGES, TERMINAL, check_view, format_of, idle_options
+from tracer.render.figure_files import FigureFiles
+from tracer.render.printed import Extras
 from tracer.resolve import Result
 from tracer.sheets.plan import Plan, View, printed_plan, workbook_plan
-from tracer.sheets.selection import select
+from tracer.sheets.selection import select, with_columns
 from tracer.trace import tidy
 from tracer.trace.options import checked
 from tracer.view_options import TIDY_TABLES, VIEW_OPTIONS
@@ -26,9 +29,12 @@ class Exporter:
     def __init__(self, result: Result, options: Mapping[str, Any]) -> None:
         self._result, self._run = result, result.run
         self._given = {name: value for name, value in checked(options, VIEW_OPTIONS).items() if value is not False}
+        check_view(self._given)
         self._view = View(**self._given)
-        self._documents: dict[Plan, Document] = {}
-        self._needs_figures = False
+        words = [word for own in VIEW_OPTIONS if own.name in self._given for word in own.words(self._given[own.name])]
+        self._story = replace(result.story, command=f"{result.story.command} {shlex.join(words)}".strip())
+        self._extras = Extras(self._view.worked, not self._view.no_small_print)
+        self._documents: dict[tuple[Plan, bool], Document] = {}
         self.notes: list[str] = []
 
     def save(self, paths: Sequence[str]) -> None:
@@ -36,18 +42,21 @@ class Exporter:
         for path in kinds:
             check_destination(path, self._result.inputs)
         self.notes += idle_options(self._given, paths)
-        has_page = "html" in kinds.values() and not self._view.fragment and self._view.table is None
-        self._needs_figures = has_page or not set(kinds.values()).isdisjoint(IMAGES)
-        write_all({path: self._pieces(path, kind) for path, kind in kinds.items()})
+        contents = {name: pieces for path, kind in kinds.items() for name, pieces in self._files(path, kind).items()}
+        for path in contents.keys() - kinds.keys():
+            check_destination(path, self._result.inputs)
+        write_all(contents)
         if TERMINAL in paths:
             from tracer.render.terminal import terminal_text
 
-            sys.stdout.write(terminal_text(self._display(), terminal_width(), sys.stdout.isatty()))
+            sys.stdout.write(terminal_text(self._display(figures=False), terminal_width(), sys.stdout.isatty()))
 
     def html(self) -> str:
         from tracer.render import html
 
-        return (html.fragment if self._view.fragment else html.page)(self._display())
+        if self._view.fragment:
+            return html.fragment(self._display(figures=False), self._extras)
+        return html.page(self._display(figures=True))
 
     def overview(self) -> Display:
         """Any document has the whole overview, so one that is already built will do."""
@@ -55,25 +64,33 @@ class Exporter:
             self._document(printed_plan(self._run, View(max_rounds=1, max_rows=1, max_candidates=1, max_nodes=1)))
         return Display(next(iter(self._documents.values())), self._view.digits)
 
-    def _document(self, plan: Plan) -> Document:
-        if plan not in self._documents:
-            figures = self._needs_figures and not plan.live
-            self._documents[plan] = self._result.lesson.document(self._result.story, plan, figures, self._view.round)
-        return self._documents[plan]
+    def _document(self, plan: Plan, figures: bool = False) -> Document:
+        if (plan, figures) not in self._documents:
+            self._documents[plan, figures] = self._result.lesson.document(self._story, plan, figures, self._view.digits)
+        return self._documents[plan, figures]
 
-    def _display(self) -> Display:
-        document = self._document(printed_plan(self._run, self._view))
-        return Display(select(document, self._view), self._view.digits, self._view.fractions)
+    def _display(self, figures: bool) -> Display:
+        view = self._view
+        document = select(self._document(printed_plan(self._run, view), figures and view.table is None), view)
+        return Display(with_columns(document, view.columns) if view.columns else document, view.digits, view.fractions)
 
-    def _pieces(self, path: str, kind: str) -> Iterator[bytes]:
+    def _files(self, path: str, kind: str) -> dict[str, Iterable[bytes]]:
+        """The output, and any figures that go beside it."""
         if kind == "csv":
-            yield from self._csv()
-        elif kind == "xlsx":
-            yield self._workbook(path)
-        elif kind in IMAGES:
-            yield self._image(path, kind)
-        else:
-            yield {"html": self.html, "tex": self._latex, "md": self._markdown}[kind]().encode()
+            return {path: self._csv()}
+        if kind in IMAGES:
+            return {path: [self._image(path, kind)]}
+        if kind in ("tex", "md"):
+            figures = FigureFiles(path, "pdf" if kind == "tex" else "png")
+            text = self._latex(figures) if kind == "tex" else self._markdown(figures)
+            return {path: [text.encode()], **figures.contents()}
+        makers = {
+            "xlsx": lambda: self._workbook(path),
+            "html": lambda: self.html().encode(),
+            "pptx": self._deck,
+            "docx": self._handout,
+        }
+        return {path: [makers[kind]()]}
 
     def _csv(self) -> Iterator[bytes]:
         from tracer.render.delimited import csv_pieces
@@ -92,11 +109,25 @@ class Exporter:
             self.notes.append(f"{path} holds values only, and nothing in it recalculates, because {document.fixed}.")
         return workbook(Display(document, self._view.digits))
 
-    def _latex(self) -> str:
-        from tracer.render.latex import latex
+    def _deck(self) -> bytes:
+        from tracer.render.powerpoint import deck
+
+        return deck(self._display(figures=True))
+
+    def _handout(self) -> bytes:
+        from tracer.render.word import handout
+
+        return handout(self._display(figures=True))
+
+    def _latex(self, figures: FigureFiles) -> str:
+        from tracer.render.beamer import slides
+        from tracer.render.latex import latex, latex_fragment
         from tracer.render.latex_text import needs_unicode_engine
 
-        text = latex(self._display(), self._view.fragment)
+        if self._view.fragment:
+            text = latex_fragment(self._display(figures=False), self._extras)
+        else:
+            text = (slides if self._view.slides else latex)(self._display(figures=True), figures)
         if needs_unicode_engine(text):
             self.notes.append(
                 "Some characters are not in pdflatex's fonts, and will print as [U+…]. "
@@ -104,16 +135,18 @@ class Exporter:
             )
         return text
 
-    def _markdown(self) -> str:
-        from tracer.render.markdown import markdown
+    def _markdown(self, figures: FigureFiles) -> str:
+        from tracer.render.markdown import markdown, markdown_fragment
 
-        return markdown(self._display(), self._view.fragment)
+        if self._view.fragment:
+            return markdown_fragment(self._display(figures=False), self._extras)
+        return markdown(self._display(figures=True), figures)
 
     def _image(self, path: str, kind: str) -> bytes:
         from tracer.render.images import image_file
 
         view = self._view
-        document = select(self._document(printed_plan(self._run, view)), replace(view, table=None))
+        document = select(self._document(printed_plan(self._run, view), figures=True), replace(view, table=None))
         drawn = [block for block in document.blocks() if isinstance(block, Figure)]
         figures = [figure for figure in drawn if view.figure in (None, figure.topic)]
         if not figures:
@@ -124,6 +157,11 @@ class Exporter:
         if kind != "pdf" and len(figures) > _MOST_FIGURES_A_SHEET:
             self.notes.append(f"{path} has the first {_MOST_FIGURES_A_SHEET} figures. Pick with --round or --figure.")
             del figures[_MOST_FIGURES_A_SHEET:]
+        if kind == "pdf":
+            self.notes.append(
+                f"{path} holds the figures only. For the whole lesson as a PDF, print the .html page from a browser, "
+                "or compile a .tex output."
+            )
         return image_file(figures, kind, Display(document).small_print)
 
 

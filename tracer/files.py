@@ -3,7 +3,7 @@
 import os
 import secrets
 import stat
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
@@ -24,12 +24,13 @@ def check_destination(path: str, inputs: Sequence[str]) -> None:
         Path(path).open("r+b").close()  # fails on Windows while a spreadsheet has it open
 
 
-def write_all(contents: Mapping[str, Iterator[bytes]]) -> None:
+def write_all(contents: Mapping[str, Iterable[bytes]]) -> None:
     """Each is written beside its destination, and only when all are complete do they take their names."""
     drafts: dict[str, Path] = {}
     try:
-        for path, pieces in contents.items():
+        for path, content in contents.items():
             with _explained(path):
+                pieces = iter(content)
                 first = next(pieces)  # most mistakes show here, before any folder is made
                 destination = Path(os.path.realpath(path))
                 destination.parent.mkdir(parents=True, exist_ok=True)

@@ -8,15 +8,20 @@ from tracer.view_options import VIEW_OPTIONS
 
 TERMINAL = "-"
 IMAGES = ("svg", "png", "pdf")
-_PRINTED = ("html", "tex", "md", TERMINAL)
-_EXTENSIONS = ("xlsx", "html", "tex", "md", "csv", *IMAGES)
+_FRAGMENTS = ("html", "tex", "md")
+_PRINTED = (*_FRAGMENTS, "pptx", "docx", TERMINAL)
+EXTENSIONS = ("xlsx", "html", "pptx", "docx", "tex", "md", "csv", *IMAGES)
 _OTHER_SPELLINGS = {"htm": "html", "markdown": "md"}
 _ONLY_FOR = {
     "table": ("xlsx", "csv", *_PRINTED),
     "figure": IMAGES,
-    "digits": ("xlsx", *_PRINTED),
+    "digits": ("xlsx", *_PRINTED, *IMAGES),
     "fractions": _PRINTED,
-    "fragment": ("html", "tex", "md"),
+    "columns": _PRINTED,
+    "slides": ("tex",),
+    "fragment": _FRAGMENTS,
+    "worked": _FRAGMENTS,
+    "no_small_print": _FRAGMENTS,
     "values_only": ("xlsx",),
 }
 
@@ -24,10 +29,17 @@ _ONLY_FOR = {
 def format_of(path: str) -> str:
     extension = Path(path).suffix.lower().removeprefix(".")
     kind = TERMINAL if path == TERMINAL else _OTHER_SPELLINGS.get(extension, extension)
-    if kind not in _EXTENSIONS and path != TERMINAL:
-        choices = ", ".join(f".{known}" for known in _EXTENSIONS)
+    if kind not in EXTENSIONS and path != TERMINAL:
+        choices = ", ".join(f".{known}" for known in EXTENSIONS)
         raise TracerError(f"-o {quoted(path)}: end the name with one of {choices}, or use -o - for the terminal.")
     return kind
+
+
+def check_view(given: Collection[str]) -> None:
+    if "slides" in given and "fragment" in given:
+        raise TracerError("Give --slides or --fragment, but not both.")
+    if "no_small_print" in given and "fragment" not in given:
+        raise TracerError("--no-small-print is for a fragment. Add --fragment, or leave it out.")
 
 
 def idle_options(given: Collection[str], paths: Sequence[str]) -> list[str]:

@@ -50,7 +50,7 @@ def run_method(
     )
     run = method.run(data, options).fit(progress)
 
-    story = Story((*data.notes, *run.notes), _command_line(name, options))
+    story = Story((*data.notes, *run.notes), _command_line(name, None if example else source, options))
     if example:
         own_options = {option: value for option, value in options.items() if option != "example"}
         as_published = name == example.algorithm and own_options == example.options
@@ -78,11 +78,15 @@ def _check_conflicts(options: Options) -> None:
         raise TracerError("--tol is the margin for --patience. Add --patience, or leave it out.")
 
 
-def _command_line(method: str, options: Options) -> str:
-    """The options that would repeat the run on the same data."""
-    words = ["tracer", method]
+def _command_line(method: str, source: "Source | None", options: Options) -> str:
+    """What repeats the run, in the folder of its files. A folder's name has no place in a lecture."""
+    words = ["tracer", method, *([] if source is None else [_file_name(source)])]
     for option in METHODS[method].options:
-        if option.name in options and option not in DATA_OPTIONS:
-            value = "FILE" if option.kind == "source" else options[option.name]
-            words += [option.flag, f"{value:.15g}" if isinstance(value, float) else str(value)]
+        if option.name in options:
+            value = options[option.name]
+            words += option.words(_file_name(value) if option.kind == "source" else value)
     return shlex.join(words)
+
+
+def _file_name(source: Source) -> str:
+    return os.path.basename(source) if isinstance(source, str | os.PathLike) else "FILE"

@@ -69,9 +69,7 @@ def test_all_formats_carry_the_same_numbers(saved, capsys):
 
     trace.save("-", **view)
     lines = capsys.readouterr().out.splitlines()  # a wide table comes in parts, each with the rule
-    assert (
-        decimals(" ".join(line for line in lines if line.startswith(f"x <= {x}.5")) for x in range(1, 10)) == expected
-    )
+    assert decimals(" ".join(line for line in lines if line.startswith(f"x ≤ {x}.5")) for x in range(1, 10)) == expected
     for name in ("a.tex", "a.md"):
         assert decimals(saved(trace, name, **view).read_text("utf-8").splitlines()) == expected
     for fragment in (False, True):
@@ -154,7 +152,7 @@ def test_a_fragment_compiles_and_fits(saved, host, tmp_path):
     saved(tracer.adaboost(), "piece.tex", round=2, table="candidates", fragment=True)
     (tmp_path / "host.tex").write_text(HOSTS[host] % r"\input{piece}")
     text = compiled(tmp_path / "host.tex")
-    assert re.search(r"X<= 4 .* 0\.224 .*chosen", text)
+    assert re.search(r"X ≤ 4 .* 0\.224 .*chosen", text)
 
 
 @pytest.mark.parametrize("host", HOSTS)

@@ -108,7 +108,7 @@ def lab(office, tmp_path):
 def test_a_row_typed_below_the_table(lab):
     book = lab("adaboost", BOOK)
     book.type(10, [2.2, 0])
-    assert book.column("summary", "split") == [f"X <= {cut}" for cut in (4.5, 7.5, 8.5)]
+    assert book.column("summary", "split") == [f"X ≤ {cut}" for cut in (4.5, 7.5, 8.5)]
     assert book.column("summary", "error")[0] == pytest.approx(2 / 11)
     assert book.column("round1.rows", "row")[9:12] == [10, "new", ""]
     for line in range(11, 20):
@@ -128,7 +128,7 @@ def test_an_empty_row_changes_nothing(lab):
     book = lab("gbm", pd.read_csv(example.path), **example.options)
     for line in (3, 0, 7):
         book.insert(line)
-        assert book.column("summary", "split")[1:] == [f"sqfeet <= {cut}" for cut in (825, 775, 925)]
+        assert book.column("summary", "split")[1:] == [f"sqfeet ≤ {cut}" for cut in (825, 775, 925)]
 
 
 def random_edit(book, random, fresh_row):

@@ -98,7 +98,7 @@ def test_every_example_recalculates_to_its_stored_values(engine, tmp_path):
 def test_relabelling_two_of_the_books_rows_moves_the_splits(engine, tmp_path):
     edited = BOOK.assign(Y=[1, 1, 1, 1, 0, 1, 0, 0, 0, 0])
     case = Case.of(tmp_path / "book.xlsx", "adaboost", BOOK, {}, edited)
-    assert [splits[0] for splits in case.splits(case.after)] == ["X <= 4.5", "X <= 6.5", "X <= 5.5"]
+    assert [splits[0] for splits in case.splits(case.after)] == ["X ≤ 4.5", "X ≤ 6.5", "X ≤ 5.5"]
     check_all(engine, [case])
 
 

@@ -56,7 +56,7 @@ def test_each_rounds_rule_vote_and_running_sum(engine, tmp_path):
     places, path = tried(tmp_path / "a.xlsx", "adaboost", BOOK, {}, [7.7])
     _, text = tried(tmp_path / "b.xlsx", "adaboost", BOOK, {}, ["seven"])
     value_at, of_text = engine([path, text])
-    assert column(value_at, places["point.way", "rule"]) == ["X > 4.5", "X <= 8.5", "X > 7.5"]
+    assert column(value_at, places["point.way", "rule"]) == ["X > 4.5", "X ≤ 8.5", "X > 7.5"]
     assert column(value_at, places["point.way", "says"]) == [0, 1, 1]
     assert column(value_at, places["point.way", "score"]) == pytest.approx(np.log([1 / 9, 5 / 9, 20 / 9]) / 2)
     assert column(of_text, places["point.answer", "predicts"]) == []

@@ -29,7 +29,7 @@ def _later_candidates(light, heavy):
         ("", "X", X),
         ("", "Y", Y),
         ("", "Weight", _by_row(light, heavy)),
-        ("", "Rule", [f"X<= {x}" for x in X]),
+        ("", "Rule", [f"X ≤ {x}" for x in X]),
         ("", "left node", _LEFT),
         ("", "right node", _RIGHT),
         ("Prediction", "left node", [1] * 10),

@@ -111,8 +111,6 @@ def check_workbook(written, expected, value_at, label, numbered=True):
                     if name in ("options", "" if numbered else "row") or name not in table.by_key:
                         continue
                     value = expected.evaluator.cell(Cell(table.key, name, key))
-                    if name == "rule" and isinstance(found, str):  # the book's own tables leave out a space
-                        found, value = found.replace(" <=", "<="), value.replace(" <=", "<=")
                     assert same(found, value), f"{label} {table.key}.{name}[{key}]: {found!r}, not {value!r}"
                     compared += 1
     assert compared > 50

@@ -84,6 +84,6 @@ class Arithmetic:
     def _row_name(self, table: Table, key: int) -> str:
         if table.upright:
             return ""
-        first = table.shown[0]
+        first = self._display.document.tables[table.key].shown[0]  # whichever columns were chosen
         opening = {Kind.TEXT: "", Kind.COUNT: f"{first.heading.lower()} "}.get(first.kind, f"{first.heading} = ")
         return f"For {opening}{self._display.text(Cell(table.key, first.key, key))}: "

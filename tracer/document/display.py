@@ -5,7 +5,7 @@ from tracer.document.evaluate import Evaluator
 from tracer.document.exact import ExactValues
 from tracer.document.expr import BLANK, Expr
 from tracer.document.model import MARK_SIGNS, Cell, Column, Document, Kind, Table
-from tracer.document.numbers import Precision, plain, precision_for, precision_for_data
+from tracer.document.numbers import Precision, plain, precision_for, precision_for_data, without_needless_places
 
 _FRACTIONS_NOTE = (
     "Fractions, roots and logarithms are exact. A decimal stays where a number has no such form, has a denominator of "
@@ -69,8 +69,14 @@ class Display:
             numbers = [value for value in values if not isinstance(value, str)]
             if not column.kind.rounded:
                 precision = precision_for_data(numbers, self._digits)
+            elif self._digits is not None:
+                precision = Precision(self._digits)
             else:
-                precision = precision_for(numbers) if self._digits is None else Precision(self._digits)
+                precision = precision_for(numbers)
+                if not precision.scientific:
+                    precision = Precision(max(precision.places, *(c.places or 0 for c in alike)))
+                if not self.document.live:  # an edit may bring the places back
+                    precision = without_needless_places(precision, numbers)
             self._precisions.update({(table_key, c.key): precision for c in alike})
         return self._precisions[table_key, column_key]
 

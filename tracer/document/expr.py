@@ -174,7 +174,7 @@ class Leader(Expr):
 
 @dataclass(frozen=True, eq=False)
 class Find(Expr):
-    """The position of the first cell that holds one of our own words. Users' text would be read for wildcards."""
+    """The key of the first cell that holds one of our own words. Users' text would be read for wildcards."""
 
     word: str
     span: Span

@@ -1,5 +1,6 @@
 """Figures as data. A layer names a tone, and the renderer picks its colour, marker and dash."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -29,6 +30,18 @@ class Points:
     tone: Tone
     label: str = ""
     size: Numbers | float = 1.0  # area, relative to an ordinary point
+    names: Sequence[str] = ()  # one a point
+
+
+@dataclass(frozen=True)
+class Stems:
+    """An upright line at each x, from `base` to y."""
+
+    x: Numbers
+    base: Numbers
+    y: Numbers
+    tone: Tone
+    label = ""
 
 
 @dataclass(frozen=True)
@@ -38,6 +51,7 @@ class Cut:
     axis: Literal["x", "y"]
     at: float
     label: str
+    between: tuple[float, float] = (-math.inf, math.inf)  # on the other axis
 
 
 @dataclass(frozen=True)
@@ -56,12 +70,11 @@ class Regions:
                 yield int(tones[left]), (left, right), row
 
 
-Layer = Line | Points | Cut | Regions
+Layer = Line | Points | Stems | Cut | Regions
 
 
 @dataclass(frozen=True)
 class Plot:
-    title: str
     x_label: str
     y_label: str
     layers: Sequence[Layer]
@@ -69,6 +82,7 @@ class Plot:
     y_names: Sequence[str] = ()
     whole_x: bool = False
     log_y: bool = False
+    features: tuple[int | None, int | None] = (None, None)  # on its axes, so that a selected candidate can be drawn
 
 
 @dataclass(frozen=True)
@@ -85,6 +99,8 @@ class Figure:
     title: str
     description: str
     content: Sequence[Plot] | Branch
+    is_given: bool = False  # it gives no result away, but for its cuts and marks
+    others: Sequence[Plot] = ()  # for the page: the same rows against other features
 
 
 @dataclass(frozen=True)

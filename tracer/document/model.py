@@ -16,6 +16,7 @@ from tracer.document.figures import Chart, Figure
 
 Values = Sequence[Any] | NDArray[Any]
 
+MOST_ROWS_A_SCREEN, LINES_OF_AN_EXCERPT = 14, 8
 ZEROED = ".zeroed"  # ends the key of a column's twin that has 0 in spare lines, for sums to read in its place
 # The words that a MARK column may hold, each with the sign that carries it without colour.
 MARK_SIGNS = {"chosen": "◀", "tied": "=", "best": "★", "missed": "✗"}
@@ -72,6 +73,7 @@ class Column:
     note: str = ""
     name: str = ""  # by which a saved workbook is read again
     alias: str | Mapping[int, str] = ""  # what formulas call it, or some of its cells
+    places: int | None = None  # where the usual digits would hide what matters
     is_text: bool = False  # what is typed into it stays text, even 007
 
     @property
@@ -105,6 +107,9 @@ class Table:
     name: str = ""  # by which a saved workbook is read again
     area: str = ""  # the name of its Area, if rows may be typed into it
     in_use: Span | None = None  # 1 for each line that is not spare
+    foremost: Sequence[int] = ()  # the rows to show first, where a long table must fit a screen
+    cuts: Mapping[int, tuple[int, float]] | None = None  # by row, the feature and the value at which it would cut
+    is_given: bool = False  # by the user, and not computed
     folds: bool = True  # whether a live workbook folds its spare lines away
 
     @cached_property
@@ -134,6 +139,7 @@ class Step:
     """One thing to explain: its tables, the first of which carries its sentence, and its figures."""
 
     blocks: Sequence[Block]
+    closes: bool = False  # it gives the results away, so a lecture keeps it for the end
 
 
 def step(*blocks: Block | None) -> Step:

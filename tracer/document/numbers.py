@@ -64,6 +64,23 @@ def precision_for(numbers: Sequence[float]) -> Precision:
     return Precision(places + next(more for more, count in enumerate(distinct) if count >= 0.7 * distinct[-1]))
 
 
+def without_needless_places(precision: Precision, numbers: Sequence[float]) -> Precision:
+    """1050.000 reads 1050. Small numbers keep their places, which show how exact they are."""
+    is_large = max(map(abs, numbers), default=0) >= 10
+    for places in range(0 if precision.scientific else precision.places if is_large else min(precision.places, 1)):
+        if all(math.isclose(number, round(number, places), rel_tol=1e-12, abs_tol=1e-12) for number in numbers):
+            return Precision(places)
+    return precision
+
+
+def places_to_tell_apart(one: float, others: Sequence[float]) -> int | None:
+    """The fewest from three that set it apart from those that differ from it, if eight are enough."""
+    different = [other for other in others if not math.isclose(one, other, rel_tol=1e-9)]
+    return next(
+        (n for n in range(3, _MOST_PLACES + 1) if all(round(own, n) != round(one, n) for own in different)), None
+    )
+
+
 def precision_for_data(numbers: Sequence[float], digits: int | None) -> Precision:
     """As typed, or for long decimals six places, and more where that would make two values look the same."""
     distinct = {Decimal(f"{number:.15g}").normalize() for number in numbers}

@@ -123,7 +123,18 @@ def _constant(value: Any) -> Piece:
 class SymbolPrinter(_Printer):
     def __init__(self, operands: Operands) -> None:
         super().__init__(operands)
+        self._behind: dict[Cell, Sources] = {}
         self._conditions: dict[tuple[Expr, int], tuple[str, Sources]] = {}
+
+    def sources_behind(self, cell: Cell) -> Sources:
+        """Of a working cell, which no reader sees: the cells in view that it comes from."""
+        if cell not in self._behind:
+            printer, formula = NumberPrinter(self, 0), self.evaluator.column(cell).formula_at(cell.key)
+            self._behind[cell] = printer.sources
+            with suppress(Unavailable):
+                if formula and self.evaluator.cell(cell) != "":
+                    printer.piece(formula, cell.key)
+        return self._behind[cell]
 
     def condition(self, expr: Expr, here: int) -> tuple[str, Sources]:
         """Of a Total. Columns stay symbols, but "X ≤ 4.5" says more than "X ≤ threshold"."""
@@ -172,8 +183,8 @@ class NumberPrinter(_Printer):
         column = self.evaluator.column(cell)
         if not column.working:
             self.sources.setdefault((cell.table, cell.column), []).append(cell.key)
-        elif (formula := column.formula_at(cell.key)) and isinstance(copied := self._unguarded(formula, cell.key), Ref):
-            self._cite(self.evaluator.locate(copied, cell.key))
+        else:
+            self._cite_all(self._symbols.sources_behind(cell).items())
 
     def _cite_all(self, sources: Iterable[tuple[tuple[str, str], Sequence[int]]]) -> None:
         for place, keys in sources:

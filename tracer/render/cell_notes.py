@@ -10,7 +10,8 @@ from tracer.document.model import Cell, Table
 def cell_notes(display: Display, tables: Sequence[Table]) -> dict[str, object]:
     """`cells` has a list for each column of each table, in the page's order, with an entry a row.
 
-    An entry is 0 for a cell that is given, or else positions in `texts`: the sources, the reason, then the steps.
+    An entry is 0 for a cell that is given, 1 for one that has no arithmetic to show, or else
+    positions in `texts`: the sources, the reason, then the steps.
     A source reads "column:rows", its rows being a hexadecimal bit mask.
     """
     columns = [(table, column.key) for table in tables for column in display.columns(table)]
@@ -21,7 +22,7 @@ def cell_notes(display: Display, tables: Sequence[Table]) -> dict[str, object]:
     def entry(cell: Cell) -> list[int] | int:
         worked = arithmetic.of(cell)
         if worked is None:
-            return 0
+            return int(not display.document.tables[cell.table].is_given)
         masks: dict[int, int] = {}
         for place, keys in worked.sources.items():
             position = display.document.tables[place[0]].position

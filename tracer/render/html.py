@@ -1,34 +1,19 @@
 """The step-through page, and the fragment that can be pasted into another."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
-from typing import Self
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tracer.document.display import Display
 from tracer.document.figures import Branch, Figure
-from tracer.document.model import Paragraph, Section, Table
 from tracer.render import palette
 from tracer.render.cell_notes import cell_notes
 from tracer.render.drawing import TreeLayout
-from tracer.render.printed import Printed, all_tables, heading_lines, printed
+from tracer.render.printed import Extras, Printed, all_tables, heading_lines
+from tracer.render.screens import chapters
 from tracer.render.svg.plot import Drawing
 
-
-@dataclass(frozen=True)
-class _Drawn:
-    figure: Figure
-    plots: Sequence[Drawing]
-    tree: TreeLayout | None
-
-    @classmethod
-    def of(cls, figure: Figure) -> Self:
-        if isinstance(figure.content, Branch):
-            return cls(figure, (), TreeLayout.of(figure.content))
-        size = (600, 330) if len(figure.content) == 1 else (420, 300)
-        return cls(figure, [Drawing(plot, figure.content, *size) for plot in figure.content], None)
+_LETTERS_ACROSS_PAPER = 118
 
 
 @cache
@@ -38,30 +23,40 @@ def _templates() -> Environment:
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    templates.globals.update(palette=palette, heading_lines=heading_lines)
+    templates.globals.update(
+        palette=palette, heading_lines=heading_lines, drawings=_drawings, tree_of=_tree_of, paper_scale=_paper_scale
+    )
     return templates
 
 
-def fragment(display: Display) -> str:
+def fragment(display: Display, extras: Extras) -> str:
+    small_print = display.small_print if extras.small_print else []
     return (
-        _templates().get_template("fragment.html").render(tables=all_tables(display), small_print=display.small_print)
+        _templates()
+        .get_template("fragment.html")
+        .render(tables=all_tables(display), small_print=small_print, extras=extras)
     )
 
 
 def page(display: Display) -> str:
-    steps = [(section, list(_blocks(display, section))) for section in display.document.sections]
-    tables = [block.table for _, blocks in steps for kind, block in blocks if isinstance(block, Printed)]
-    return (
-        _templates().get_template("page.html").render(display=display, steps=steps, notes=cell_notes(display, tables))
-        + "\n"
-    )
+    found = chapters(display)
+    tables = [table.table for chapter in found for screen in chapter.screens for table in screen.tables]
+    notes = cell_notes(display, tables)
+    return _templates().get_template("page.html").render(display=display, chapters=found, notes=notes) + "\n"
 
 
-def _blocks(display: Display, section: Section) -> Iterator[tuple[str, Printed | Paragraph | _Drawn]]:
-    for block in section.blocks:
-        if isinstance(block, Table):
-            yield "table", printed(display, section, block)
-        elif isinstance(block, Paragraph):
-            yield "paragraph", block
-        elif isinstance(block, Figure):
-            yield "figure", _Drawn.of(block)
+def _drawings(figure: Figure) -> list[tuple[Drawing, bool]]:
+    """Each with whether it waits, hidden, for a candidate of its feature to be selected."""
+    plots = () if isinstance(figure.content, Branch) else figure.content
+    size = (400, 340) if len(plots) == 1 else (400, 250)
+    shown = [(Drawing(plot, plots, *size), False) for plot in plots]
+    return shown + [(Drawing(plot, [plot], *size), True) for plot in figure.others]
+
+
+def _tree_of(figure: Figure) -> TreeLayout | None:
+    return TreeLayout(figure.content) if isinstance(figure.content, Branch) else None
+
+
+def _paper_scale(table: Printed) -> float:
+    """Of its type in print, so that no column is cut off."""
+    return round(min(1, _LETTERS_ACROSS_PAPER / sum(letters + 2 for letters in table.widths)), 3)

@@ -10,6 +10,7 @@ from typing import Any
 
 import matplotlib.style
 from matplotlib.figure import Figure as Canvas
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from tracer.document.figures import Figure
 from tracer.render.palette import INK, MUTED, RULE
@@ -20,15 +21,13 @@ _STYLE: dict[str, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "tracer",
     "pdf.fonttype": 42,
-    "font.size": 11,
+    "font.size": 12,
     "font.sans-serif": ["DejaVu Sans", "Verdana"],
     "text.color": INK,
     "axes.labelcolor": INK,
     "axes.edgecolor": MUTED,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.titlesize": 11,
-    "axes.titlelocation": "left",
     "axes.formatter.limits": (-7, 14),  # a common factor would be printed over the legend
     "axes.formatter.useoffset": False,
     "axes.grid": True,
@@ -38,7 +37,7 @@ _STYLE: dict[str, Any] = {
     "xtick.color": MUTED,
     "ytick.color": MUTED,
     "legend.frameon": False,
-    "legend.fontsize": 10,
+    "legend.fontsize": 11,
     "legend.columnspacing": 1.2,
     "legend.handletextpad": 0.4,
 }
@@ -56,6 +55,17 @@ def _styled() -> Iterator[None]:
         # A browser has fonts that matplotlib lacks, and a crowded figure is better than none.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support|constrained_layout")
         yield
+
+
+def picture(figure: Figure, kind: str) -> bytes:
+    """One figure with no title, to go into a document."""
+    with _styled():
+        canvas = Canvas(size_of(figure), layout="constrained")
+        draw(figure, canvas)
+        # Laid out once, here; savefig would draw the whole figure an extra time to do it.
+        ConstrainedLayoutEngine().execute(canvas)
+        canvas.set_layout_engine(None)
+        return _saved(canvas, kind)
 
 
 def image_file(figures: Sequence[Figure], kind: str, small_print: Sequence[str]) -> bytes:

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 from tracer.document.display import Display
+from tracer.document.figures import Figure
+from tracer.document.model import Paragraph
+from tracer.render.figure_files import FigureFiles
 from tracer.render.latex_text import OTHER_SCRIPTS, escape
 from tracer.render.palette import BOLD_MARKS
-from tracer.render.printed import Printed, all_tables, contents, heading_lines
+from tracer.render.printed import Extras, Printed, all_tables, contents, heading_lines
 
 _ROWS_A_PAGE = 32
-_MOST_COLUMNS = 18  # past this a table would be shrunk beyond reading, so it is set in parts
 
 _SMALL_PRINT = r"\smallskip\tiny\raggedright"
 _PREAMBLE = r"""\documentclass{article}
@@ -34,29 +36,37 @@ _FIT = r"""\providecommand{\tracerfit}[1]{%
   \par\noindent\makebox[\linewidth]{\usebox2}\par}"""
 
 
-def latex(display: Display, fragment: bool) -> str:
-    return "\n".join(_fragment(display) if fragment else _document(display)) + "\n"
+def latex(display: Display, files: FigureFiles) -> str:
+    return "\n".join(_document(display, files)) + "\n"
 
 
-def _document(display: Display) -> Iterator[str]:
+def latex_fragment(display: Display, extras: Extras) -> str:
+    return "\n".join(_fragment(display, extras)) + "\n"
+
+
+def _document(display: Display, files: FigureFiles) -> Iterator[str]:
     yield from (_PREAMBLE, _FIT, OTHER_SCRIPTS, r"\begin{document}", rf"{{\LARGE {display.document.title}\par}}")
-    yield from map(_paragraph, display.small_print)
+    yield from map(paragraph, display.small_print)
     for section in display.document.sections:
         yield rf"\section*{{{section.title}}}"
-        yield _paragraph(display.sentence(section.headline))
+        yield paragraph(display.sentence(section.headline))
         for block in contents(display, section):
-            if not isinstance(block, Printed):
+            if isinstance(block, Figure):
+                yield rf"\tracerfit{{\includegraphics[scale=0.7]{{{files.add(block)}}}}}\nopagebreak"
+                yield paragraph(f"{block.title}. {block.description}", r"\small\itshape\centering")
+                continue
+            if isinstance(block, Paragraph):
                 yield rf"\subsection*{{{block.heading}}}"
-                yield _paragraph(display.sentence(block.text))
+                yield paragraph(display.sentence(block.text))
                 continue
             yield rf"\subsection*{{{escape(block.table.title)}}}"
-            yield from (_paragraph(text) + r"\nopagebreak" for text in (block.sentence, block.method) if text)
+            yield from (paragraph(text) + r"\nopagebreak" for text in (block.sentence, block.method) if text)
             yield from _table(block)
-            yield from (_paragraph(line, r"\small") for line in (block.table.omitted, *block.worked) if line)
+            yield from (paragraph(line, r"\small") for line in (block.table.omitted, *block.worked) if line)
     yield r"\end{document}"
 
 
-def _fragment(display: Display) -> Iterator[str]:
+def _fragment(display: Display, extras: Extras) -> Iterator[str]:
     tables = all_tables(display)
     # What can fit one slide is kept in one box, so that it is scaled to the slide as a whole.
     is_short = sum(len(table.rows) for table in tables) <= _ROWS_A_PAGE
@@ -64,40 +74,41 @@ def _fragment(display: Display) -> Iterator[str]:
     if is_short:
         yield r"\tracerfit{\begin{minipage}{\linewidth}"
     for table in tables:
-        yield r"\par\medskip" + _paragraph(table.caption, r"\small\bfseries\centering") + r"\nopagebreak\smallskip"
+        yield r"\par\medskip" + paragraph(table.caption, r"\small\bfseries\centering") + r"\nopagebreak\smallskip"
         yield from _table(table)
-        yield from (_paragraph(line, _SMALL_PRINT) for line in (table.method, table.table.omitted) if line)
-    yield from (_paragraph(line, _SMALL_PRINT) for line in display.small_print)
+        yield from (paragraph(line, r"\smallskip\footnotesize\raggedright") for line in table.worked if extras.worked)
+        method = table.method if extras.small_print else ""
+        yield from (paragraph(line, _SMALL_PRINT) for line in (method, table.table.omitted) if line)
+    yield from (paragraph(line, _SMALL_PRINT) for line in display.small_print if extras.small_print)
     yield r"\end{minipage}}" * is_short + r"\endgroup"
 
 
-def _paragraph(text: str, font: str = "") -> str:
+def paragraph(text: str, font: str = "") -> str:
     return rf"{{{font}\noindent {escape(text)}\par}}" if text else ""
 
 
 def _table(table: Printed) -> Iterator[str]:
-    for first in range(1, max(len(table.columns), 2), _MOST_COLUMNS):
-        part = table.with_columns([0, *range(first, min(first + _MOST_COLUMNS, len(table.columns)))])
+    for part in table.in_parts():
         for start in range(0, len(part.rows), _ROWS_A_PAGE):
             yield r"\tracerfit{\small\def\arraystretch{1.1}%"
-            yield rf"\begin{{tabular}}{{{''.join('rl'[left] for left in part.flush_left)}}}"
-            yield r"\toprule"
-            if not part.table.upright:
-                yield from _headings(part)
-            for row, mark in zip(part.rows[start : start + _ROWS_A_PAGE], part.marks[start:], strict=False):
-                cells = [_cell(text) for text in row]
-                yield _line([rf"\textbf{{{cell}}}" for cell in cells] if mark in BOLD_MARKS else cells)
-            yield "\\bottomrule\n\\end{tabular}}"
+            yield "\n".join(tabular(part.with_rows(range(len(part.rows))[start : start + _ROWS_A_PAGE]))) + "}"
+
+
+def tabular(table: Printed) -> Iterator[str]:
+    yield rf"\begin{{tabular}}{{{''.join('rl'[left] for left in table.flush_left)}}}"
+    yield r"\toprule"
+    if not table.table.upright:
+        yield from _headings(table)
+    for row, mark in zip(table.rows, table.marks, strict=True):
+        cells = [_cell(text) for text in row]
+        yield _line([rf"\textbf{{{cell}}}" for cell in cells] if mark in BOLD_MARKS else cells)
+    yield "\\bottomrule\n\\end{tabular}"
 
 
 def _headings(table: Printed) -> Iterator[str]:
     if table.groups:
         yield _line([rf"\multicolumn{{{count}}}{{c}}{{{escape(group)}}}" for group, count in table.groups])
-        last = 0
-        for group, count in table.groups:
-            last += count
-            if group:
-                yield rf"\cmidrule(lr){{{last - count + 1}-{last}}}"
+        yield from (rf"\cmidrule(lr){{{first + 1}-{last + 1}}}" for first, last in table.group_spans)
     yield _line([_heading(column.heading, left) for column, left in zip(table.columns, table.flush_left, strict=True)])
     yield r"\midrule"
 

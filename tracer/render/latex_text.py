@@ -20,8 +20,6 @@ _TEXT = {
     "\u00a0": "~",
     **dict(zip("₀₁₂₃₄₅₆₇₈₉", (rf"\textsubscript{{{digit}}}" for digit in range(10)), strict=True)),
     **dict(zip("–—‘’“”", ("{--}", "{---}", "{`}", "{'}", "{``}", "{''}"), strict=True)),
-    **dict(zip("ßæÆœŒ", (r"{\ss}", r"{\ae}", r"{\AE}", r"{\oe}", r"{\OE}"), strict=True)),
-    **dict(zip("øØłŁı…", (r"{\o}", r"{\O}", r"{\l}", r"{\L}", r"{\i}", r"{\dots}"), strict=True)),
     **{
         sign: f"\\{name}{{}}"
         for sign, name in zip(

@@ -4,28 +4,39 @@ import re
 from collections.abc import Iterator
 
 from tracer.document.display import Display
-from tracer.render.printed import Printed, all_tables, contents
+from tracer.document.figures import Figure
+from tracer.render.figure_files import FigureFiles
+from tracer.render.printed import Extras, Printed, all_tables, contents
 
 # Whatever could start markup, maths, a citation, an emoji or smart punctuation in either dialect.
 _SPECIAL = re.compile(r"""[\\`*\[\]{}|$~^@&#"']|<(?![= ])|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=-)-|-(?=-)|\.(?=\.)""")
 _OPENS_A_BLOCK = re.compile(r"^\(?(\w+(?=[.)] ))?([-+>:=%.)])")
 
 
-def markdown(display: Display, fragment: bool) -> str:
-    document = display.document
-    small_print = list(map(_paragraph, display.small_print))
-    if fragment:
-        parts = []
-        for table in all_tables(display):
-            parts += [f"**{_escape(table.caption)}**", *_table(table), _paragraph(table.method)]
-        return "\n\n".join(filter(None, [*parts, *small_print])) + "\n"
+def markdown_fragment(display: Display, extras: Extras) -> str:
+    parts = []
+    for table in all_tables(display):
+        parts += [f"**{_escape(table.caption)}**", *_table(table)]
+        parts += [_paragraph(table.method) if extras.small_print else "", _worked(table) if extras.worked else ""]
+    small_print = map(_paragraph, display.small_print if extras.small_print else ())
+    return "\n\n".join(filter(None, [*parts, *small_print])) + "\n"
+
+
+def _worked(table: Printed) -> str:
+    return "\n".join(f"- {_paragraph(line)}" for line in table.worked)
+
+
+def markdown(display: Display, files: FigureFiles) -> str:
+    document, small_print = display.document, map(_paragraph, display.small_print)
     parts = [f"# {document.title}", *small_print]
     for section in document.sections:
         parts += [f"## {section.title}", _paragraph(display.sentence(section.headline))]
         for block in contents(display, section):
             if isinstance(block, Printed):
                 parts += [f"### {_escape(block.table.title)}", _paragraph(block.sentence), _paragraph(block.method)]
-                parts += [*_table(block), "\n".join(f"- {_paragraph(line)}" for line in block.worked)]
+                parts += [*_table(block), _worked(block)]
+            elif isinstance(block, Figure):
+                parts.append(f"![{_escape(f'{block.title}. {block.description}')}]({files.add(block)})")
             else:
                 parts += [f"### {block.heading}", _paragraph(display.sentence(block.text))]
     return "\n\n".join(filter(None, parts)) + "\n"

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
-from tracer.document.figures import Branch, Cut, Figure, Line, Plot, Points, Regions
-from tracer.render.drawing import MOST_LEGEND_ENTRIES, TreeLayout, colour_of, named_ticks, series_of, wrapped
+from tracer.document.figures import Branch, Cut, Figure, Line, Plot, Points, Regions, Stems
+from tracer.render.drawing import MOST_LEGEND_ENTRIES, TreeLayout, colour_of, named_ticks, series_of, short, wrapped
 from tracer.render.palette import ACCENT, BAND, INK, MARK_FILLS, MUTED, RULE
 
 _MARKERS, _DASHES = "osD^vP<", ("-", "--", "-.", ":")
@@ -19,14 +20,14 @@ _POINT_AREA = 30
 def size_of(figure: Figure) -> tuple[float, float]:
     """In inches."""
     if isinstance(figure.content, Branch):
-        layout = TreeLayout.of(figure.content)
-        return layout.width + 0.2, layout.levels * layout.level_height
-    return (6.4, 9.0, 10.5)[len(figure.content) - 1], 3.7 if len(figure.content) == 1 else 3.4
+        layout = TreeLayout(figure.content)
+        return layout.width + 0.2, layout.height + 0.2
+    return (5.2, 9.0, 10.5)[len(figure.content) - 1], 3.7 if len(figure.content) == 1 else 3.4
 
 
 def draw(figure: Figure, canvas: Any) -> None:
     if isinstance(figure.content, Branch):
-        _draw_tree(canvas.add_subplot(), TreeLayout.of(figure.content))
+        _draw_tree(canvas.add_subplot(), TreeLayout(figure.content))
         return
     plots = figure.content
     shares_y = len({plot.y_label for plot in plots}) == 1
@@ -37,12 +38,15 @@ def draw(figure: Figure, canvas: Any) -> None:
 
 def _draw_plot(axes: Any, plot: Plot) -> None:
     legend = []
+    axes.margins(0.08)
     for layer in plot.layers:
         if isinstance(layer, Regions):
             _draw_regions(axes, layer)
+        elif isinstance(layer, Stems):
+            axes.vlines(layer.x, layer.base, layer.y, colour_of(layer.tone), linewidth=1, zorder=1)
         elif (handle := _draw_layer(axes, layer)) and layer.label:
             legend.append((handle, wrapped(layer.label, 48)))
-    axes.set(title=plot.title, xlabel=wrapped(plot.x_label, 40))
+    axes.set(xlabel=wrapped(plot.x_label, 40))
     for axis in (axes.xaxis, axes.yaxis):
         if np.abs(axis.get_view_interval()).max() >= 1e5:
             axis.set_major_formatter("{x:,.14g}")
@@ -56,10 +60,9 @@ def _draw_plot(axes: Any, plot: Plot) -> None:
     _name_ticks(axes.yaxis, axes.set_ylim, plot.y_names, slanted=False)
     if legend:
         handles, labels = zip(*legend[:MOST_LEGEND_ENTRIES], strict=True)
-        columns = max(1, min(len(labels), 64 // (max(map(len, labels)) + 4)))
-        # Above the plot, where it can hide nothing; a title goes above that.
+        columns = max(1, min(len(labels), 52 // (max(map(len, labels)) + 4)))
+        # Above the plot, where it can hide nothing.
         made = axes.legend(handles, labels, loc="lower left", bbox_to_anchor=(0, 1), ncols=columns, borderaxespad=0.1)
-        axes.set_title(plot.title, pad=24)
         for handle in made.legend_handles:
             if hasattr(handle, "set_sizes"):
                 handle.set_sizes([60])
@@ -80,7 +83,7 @@ def _draw_regions(axes: Any, regions: Regions) -> None:
 
 def _draw_layer(axes: Any, layer: Line | Points | Cut) -> Any:
     if isinstance(layer, Cut):
-        return (axes.axvline if layer.axis == "x" else axes.axhline)(layer.at, color=INK, linestyle="--", linewidth=1.3)
+        return _draw_cut(axes, layer)
     colour, number = colour_of(layer.tone), series_of(layer.tone)
     marker = _MARKERS[number % len(_MARKERS)]
     if isinstance(layer, Line):
@@ -92,7 +95,16 @@ def _draw_layer(axes: Any, layer: Line | Points | Cut) -> Any:
     if layer.tone == "missed":
         rings = (np.sqrt(area) * 1.4 + 3) ** 2
         return axes.scatter(layer.x, layer.y, rings, facecolors="none", edgecolors=colour, zorder=4, linewidths=1.1)
+    for name, x, y, own in zip(layer.names, layer.x, layer.y, np.broadcast_to(area, len(layer.x)), strict=False):
+        above = {"xytext": (0, np.sqrt(own) / 2 + 4), "textcoords": "offset points"}
+        axes.annotate(short(name), (x, y), ha="center", size=9, color=MUTED, **above)
     return axes.scatter(layer.x, layer.y, area, colour, marker=marker, alpha=0.85, linewidths=0, zorder=1.5)
+
+
+def _draw_cut(axes: Any, cut: Cut) -> Any:
+    along = np.clip(cut.between, *(axes.get_ylim() if cut.axis == "x" else axes.get_xlim()) + np.array([-1, 1]))
+    x, y = ([cut.at] * 2, along) if cut.axis == "x" else (along, [cut.at] * 2)
+    return axes.add_artist(Line2D(x, y, color=INK, linestyle="--", linewidth=1.3))
 
 
 def _name_ticks(axis: Any, set_limits: Any, names: Sequence[str], slanted: bool) -> None:
@@ -103,16 +115,14 @@ def _name_ticks(axis: Any, set_limits: Any, names: Sequence[str], slanted: bool)
 
 
 def _draw_tree(axes: Any, layout: TreeLayout) -> None:
-    axes.set(xlim=(0, layout.width), ylim=(0.5 - layout.levels, 0.5))
+    axes.set(xlim=(0, layout.width), ylim=(layout.height, 0))
     axes.set_axis_off()
     centred, backing = {"ha": "center", "va": "center"}, {"facecolor": "white", "edgecolor": "none", "pad": 1.5}
     for box in layout.boxes:
         if box.parent:
-            axes.plot(
-                [box.parent.middle, box.middle], [1 - box.depth, -box.depth], color=MUTED, linewidth=1.1, zorder=1
-            )
-            halfway = (box.parent.middle + box.middle) / 2, 0.5 - box.depth
-            axes.text(*halfway, box.answer, color=MUTED, size=10, bbox=backing, **centred)
+            x, y = zip(*layout.ends(box), strict=True)
+            axes.plot(x, y, color=MUTED, linewidth=1.1, zorder=1)
+            axes.text(sum(x) / 2, sum(y) / 2, box.answer, color=MUTED, size=9, bbox=backing, **centred)
         fill, edge = (BAND, RULE) if box.is_leaf else (MARK_FILLS["chosen"], ACCENT)
-        frame = {"boxstyle": "round,pad=0.45", "facecolor": fill, "edgecolor": edge}
-        axes.text(box.middle, -box.depth, "\n".join(box.lines), bbox=frame, **centred)
+        frame = {"boxstyle": "round,pad=0.3", "facecolor": fill, "edgecolor": edge}
+        axes.text(box.x, box.y, "\n".join(box.lines), bbox=frame, **centred)

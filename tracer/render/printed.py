@@ -2,13 +2,36 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 from tracer.document.arithmetic import Arithmetic
 from tracer.document.display import Display
-from tracer.document.model import Column, Kind, Paragraph, Section, Table, column_groups, heading_only
+from tracer.document.expr import Ref
+from tracer.document.figures import Figure
+from tracer.document.model import (
+    LINES_OF_AN_EXCERPT,
+    MOST_ROWS_A_SCREEN,
+    Column,
+    Kind,
+    Paragraph,
+    Section,
+    Table,
+    column_groups,
+    heading_only,
+)
 
 _LONGEST_ON_ONE_LINE = 10
+_MOST_COLUMNS = 16  # past this a table would be shrunk beyond reading, so it is set in parts
+_NAMING = (Kind.TEXT, Kind.VALUE, Kind.LABEL)
 _UPRIGHT = (heading_only("Quantity", Kind.TEXT), heading_only("Value", Kind.NUMBER))
+
+
+@dataclass(frozen=True)
+class Extras:
+    """What a fragment has besides its tables."""
+
+    worked: bool = False
+    small_print: bool = True
 
 
 @dataclass(frozen=True)
@@ -30,6 +53,50 @@ class Printed:
     @property
     def flush_left(self) -> list[bool]:
         return [column.kind in (Kind.TEXT, Kind.MARK) for column in self.columns]
+
+    @property
+    def group_spans(self) -> list[tuple[int, int]]:
+        """The first and last column under each group heading."""
+        ends = accumulate(count for _, count in self.groups)
+        return [(end - count, end - 1) for (group, count), end in zip(self.groups, ends, strict=True) if group]
+
+    @property
+    def heading_rows(self) -> list[Sequence[str]]:
+        """For a format whose cells are a plain grid: a group's heading stands over its first column."""
+        groups = [text for group, count in self.groups for text in (group, *[""] * (count - 1))]
+        headings = ["\n".join(heading_lines(column.heading)) for column in self.columns]
+        return [] if self.table.upright else [groups, headings] if groups else [headings]
+
+    @property
+    def widths(self) -> list[int]:
+        """In letters."""
+        columns = zip(self.columns, zip(*self.rows, strict=True), strict=True)
+        widths = [max(2, *map(len, (*heading_lines(column.heading), *texts))) for column, texts in columns]
+        for first, last in self.group_spans:
+            widths[last] += max(0, len(self.columns[first].group) - sum(own + 1 for own in widths[first : last + 1]))
+        return widths
+
+    @property
+    def excerpt(self) -> Sequence[int]:
+        """The rows to show on one screen, by position, in the order to show them."""
+        if self.table.upright or len(self.rows) <= MOST_ROWS_A_SCREEN:
+            return range(len(self.rows))
+        return [self.table.position[key] for key in (self.table.foremost or self.table.keys)[:LINES_OF_AN_EXCERPT]]
+
+    def is_result(self, column: Column) -> bool:
+        """Whether a lecturer may want it hidden at first: it is worked out here, and not copied or given."""
+        is_copy = isinstance(column.formula, Ref) and column.formula.table != self.table.key
+        names_a_candidate = bool(self.table.cuts) and not column.group and column.kind in _NAMING
+        return not self.table.is_given and (column.kind is Kind.MARK or not (is_copy or names_a_candidate))
+
+    def in_parts(self) -> list["Printed"]:
+        """Each repeats the first column."""
+        count = len(self.columns)
+        starts = range(1, max(count, 2), _MOST_COLUMNS)
+        return [self.with_columns([0, *range(first, min(first + _MOST_COLUMNS, count))]) for first in starts]
+
+    def with_rows(self, indexes: Sequence[int]) -> "Printed":
+        return replace(self, rows=[self.rows[at] for at in indexes], marks=[self.marks[at] for at in indexes])
 
     def with_columns(self, indexes: Sequence[int]) -> "Printed":
         rows = [[row[index] for index in indexes] for row in self.rows]
@@ -55,11 +122,11 @@ def printed(display: Display, section: Section, table: Table) -> Printed:
     )
 
 
-def contents(display: Display, section: Section) -> Iterator[Printed | Paragraph]:
+def contents(display: Display, section: Section) -> Iterator[Printed | Paragraph | Figure]:
     for block in section.blocks:
         if isinstance(block, Table):
             yield printed(display, section, block)
-        elif isinstance(block, Paragraph):
+        elif isinstance(block, Paragraph | Figure):
             yield block
 
 

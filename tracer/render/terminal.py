@@ -7,6 +7,8 @@ from itertools import zip_longest
 from rich.cells import cell_len, chop_cells
 
 from tracer.document.display import Display
+from tracer.document.figures import Figure
+from tracer.document.model import Paragraph
 from tracer.render.palette import BOLD_MARKS
 from tracer.render.printed import Printed, contents, heading_lines
 
@@ -25,7 +27,9 @@ def terminal_text(display: Display, width: int, styled: bool) -> str:
     for section in display.document.sections:
         lines += [*heading(f"== {section.title} =="), *prose(display.sentence(section.headline))]
         for block in contents(display, section):
-            if not isinstance(block, Printed):
+            if isinstance(block, Figure):
+                continue
+            if isinstance(block, Paragraph):
                 lines += [*heading(block.heading), *prose(display.sentence(block.text))]
                 continue
             lines += [*heading(block.table.title), *prose(block.sentence, *block.method.split(";  "))]

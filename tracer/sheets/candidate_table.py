@@ -4,10 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from tracer.data.dataset import Feature
 from tracer.document.expr import HERE, OWN_GUARD, Const, Expr, Pick, Span, cases, guard, join, lift, total, when
 from tracer.document.functions import AND, INT, LOG10, MAX, TIDY
-from tracer.document.model import Column, Kind, Table
+from tracer.document.model import MOST_ROWS_A_SCREEN, Column, Kind, Table
 from tracer.document.numbers import plain
 from tracer.sheets.handles import LEAF, CandidateColumns, categories_of
 from tracer.sheets.rule_text import rule_openings, rule_value, rule_value_formula, threshold_cell
@@ -60,7 +62,8 @@ class CandidateTable:
     def tables(self, step: int | None) -> list[Table]:
         cells, node = self._cells, self._node
         naming = self._naming_columns()
-        columns = [*naming, *self._listing_columns(), *self._criterion_columns(), *self._mark_columns()]
+        columns = [*naming, *self._listing_columns(), *self._criterion_columns()]
+        columns += [*self._rank_columns(), *self._mark_columns()]
         # A line is in use if it has a threshold. Where that is in view, the other columns in view look at it.
         is_listed = (self.own.cut if self._reuses_thresholds else self.own.low).ne("")
         anchor = next((c.handle for c in naming if c.key == self.own.threshold.column and not c.working), None)
@@ -85,6 +88,8 @@ class CandidateTable:
             worked=[column.at(self.winner) for column in worked] if node == 1 and self._found else (),
             omitted=omitted if len(self.keys) < count else "",
             topic="candidates",
+            foremost=[self.keys[line] for line in self._ranking],
+            cuts=dict(zip(self.keys, zip(self._features, self._engine("threshold"), strict=True), strict=True)),
         )
         if self._context.live and not self._reuses_thresholds:
             return [table, ThresholdFormulas(cells, node).members()]
@@ -119,22 +124,17 @@ class CandidateTable:
         lines = zip(self._line_features, *map(self._engine, ("threshold", "low", "high")), strict=True)
         return [rule_value(feature, cut, high - low, self._context.shape.observed) for feature, cut, low, high in lines]
 
-    def _rule_opening(self, feature: Feature) -> str:
-        return rule_openings(feature)[0]
-
     def _naming_columns(self) -> list[Column]:
         """The rule, and its threshold."""
         context, features = self._context, self._line_features
 
         def rule_formula(_: int, feature: Feature) -> Expr:
-            return join(
-                self._rule_opening(feature), self.own.threshold if self._is_exact(feature) else self.listed.value
-            )
+            return join(rule_openings(feature)[0], self.own.threshold if self._is_exact(feature) else self.listed.value)
 
         rule = Column(
             self.own.rule,
             "Rule",
-            [self._rule_opening(own) + plain(value) for own, value in zip(features, self._rule_values(), strict=True)],
+            [rule_openings(own)[0] + plain(value) for own, value in zip(features, self._rule_values(), strict=True)],
             self._by_feature(rule_formula),
             Kind.TEXT,
         )
@@ -226,6 +226,18 @@ class CandidateTable:
             column = Column(handle, working.heading, values, formulas, kind, working.group, working.symbol)
             columns += self._context.aside(column) if working.has_tolerance else [column]
         return columns
+
+    @property
+    def _ranking(self) -> list[int]:
+        """The lines from best to worst."""
+        found = self._found
+        return np.lexsort((found["score"], ~found["tied"], ~found["own"])).tolist() if found else []
+
+    def _rank_columns(self) -> list[Column]:
+        """In a long table, the eye cannot find the runner-up."""
+        if self._context.live or len(self.keys) <= MOST_ROWS_A_SCREEN:
+            return []
+        return [Column(self.own.rank, "Rank", np.argsort(self._ranking) + 1, kind=Kind.COUNT)]
 
     def _mark_columns(self) -> list[Column]:
         own, node = self.own, self._cells.node.at(self._node)

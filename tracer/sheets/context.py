@@ -1,6 +1,6 @@
 """What every table of one document shares: the run, the plan, and the cells that hold the data."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,7 +10,7 @@ import numpy as np
 from tracer.data.dataset import Dataset, Ints
 from tracer.document.expr import ALWAYS, OWN_GUARD, Expr, Leader, Value
 from tracer.document.model import Column
-from tracer.document.numbers import plain
+from tracer.document.numbers import Precision, places_to_tell_apart, plain, precision_for, without_needless_places
 from tracer.sheets.handles import CLASS_LABELS, SETTINGS
 from tracer.sheets.node_slots import NodeSlots
 from tracer.sheets.plan import Plan
@@ -26,7 +26,8 @@ from tracer.trees.grow import TreeShape
 class Context:
     run: AnyRun
     plan: Plan
-    drawn: Collection[int]  # the rounds that get their figures; empty for a document with none
+    figures: bool
+    digits: int | None
     shown_metrics: Sequence[tuple[str, Metric]]  # each with the name of its rows
     why_stopped: Mapping[StopReason, str]
     numbers_rows: bool  # whether a round's tables open with each row's number
@@ -75,6 +76,22 @@ class Context:
     @property
     def train(self) -> RowSet:
         return self.sets[0]
+
+    def number_text(self, number: float) -> str:
+        """For text that is not a cell, such as a figure's."""
+        usual = without_needless_places(precision_for([number]), [number])
+        return (usual if self.digits is None else Precision(self.digits)).text(number)
+
+    @cached_property
+    def held_out_places(self) -> int | None:
+        """Enough to show that the best round is the best."""
+        if self.run.best_round is None:
+            return None
+        losses = {number: self.run.held_out_loss(number) for number in self.run.metrics_by_round}
+        return places_to_tell_apart(losses[self.run.best_round], list(losses.values()))
+
+    def places_of(self, rows: str, metric: Metric) -> int | None:
+        return self.held_out_places if rows == "holdout" and metric.key == self.run.main_metric.key else None
 
     def aside(self, column: Column) -> list[Column]:
         """For a column whose formula is bookkeeping, such as a tolerance. A live workbook shows only its result."""

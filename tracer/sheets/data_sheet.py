@@ -13,6 +13,7 @@ from tracer.sheets.context import Context
 from tracer.sheets.handles import CLASS_LABELS, FEATURES, SETTINGS, categories_of
 from tracer.sheets.input_checks import Check, check_table, first_complaint
 from tracer.sheets.live_size import SPARE_ROWS
+from tracer.sheets.row_pictures import data_figure
 from tracer.sheets.row_reader import RowReader
 from tracer.sheets.row_set import SET_NAMES, RowSet
 from tracer.sheets.rule_text import rule_openings, visible
@@ -67,7 +68,8 @@ def data_section(context: Context, story: Story, inputs: MethodInputs) -> Sectio
         tables += [table for reader in readers for table in reader.tables()]
         tables.append(check_table(context, readers, inputs.checks, inputs.least_target))
         headline = when(context.inputs_ok, join(headline, " Edit the yellow cells."), SETTINGS.check)
-    return Section("data", "Data", [step(_settings(context, story, inputs)), step(*tables)], headline)
+    steps = [step(_settings(context, story, inputs)), step(*tables, data_figure(context) if context.figures else None)]
+    return Section("data", "Data", steps, headline)
 
 
 def _settings(context: Context, story: Story, inputs: MethodInputs) -> Table:
@@ -91,8 +93,8 @@ def _settings(context: Context, story: Story, inputs: MethodInputs) -> Table:
             replace(check, working=True, alias="input_check"),
             replace(check, handle=SETTINGS["verdict"], formula=SETTINGS.check),
         ]
-    columns.append(Column(SETTINGS.options, "Made with", [story.command], kind=Kind.TEXT, name=saved.OPTIONS))
-    return facts(SETTINGS.table, "Settings", columns)
+    columns.append(Column(SETTINGS.options, "Made with", [visible(story.command)], kind=Kind.TEXT, name=saved.OPTIONS))
+    return facts(SETTINGS.table, "Settings", columns, is_given=True)
 
 
 def _rows(context: Context, rows: RowSet, inputs: MethodInputs) -> Table:
@@ -109,7 +111,15 @@ def _rows(context: Context, rows: RowSet, inputs: MethodInputs) -> Table:
         name = saved.SHORTENED if rows.is_training else ""
     area, title = saved.AREAS.get(name, saved.TEST_AREA) if live else "", f"{SET_NAMES[rows.name]} rows"
     return rows.table(
-        rows.typed.table, title, columns, sentence=lift(use), name=name, area=area, topic="data", folds=False
+        rows.typed.table,
+        title,
+        columns,
+        sentence=lift(use),
+        name=name,
+        area=area,
+        topic="data",
+        is_given=True,
+        folds=False,
     )
 
 

@@ -51,7 +51,7 @@ class FinalTables(ABC):
             missed = count.columns[0].handle
             rows = context.train.count if context.live else f"{len(context.data.train):,}"
             headline = join("The ensemble misses ", missed, " of the ", rows, " training rows.")
-        steps = [step(training, figure), step(*held_out, count), *more]
+        steps = [step(training, *held_out, count, figure), *more]
         if context.live:
             steps.insert(0, point.step())
         return Section("final", "Final prediction", steps, when(context.inputs_ok, headline, ""))

@@ -44,7 +44,7 @@ class GoalColumns(RowColumns):
 
 
 class FeatureColumns(Columns):
-    """How each feature's rules open, as in "X <= "."""
+    """How each feature's rules open, as in "X ≤ "."""
 
     left = Handle()
     right = Handle()
@@ -64,6 +64,7 @@ class CandidateColumns(Columns):
     low = Handle()  # the last value on the left
     high = Handle()  # the first on the right
     score = Handle()
+    rank = Handle()
     standing = Handle()  # within its node, where best-first growth may still pass the node over
     mark = Handle()
 

@@ -20,8 +20,6 @@ from tracer.trace.rounds import StopReason
 from tracer.trace.run import AnyRun
 from tracer.trace.story import Story
 
-# Drawing is the slow part of a page, so only the first few rounds and the last are drawn.
-_ROUNDS_DRAWN, _ROUNDS_DRAWN_ON_BIG_RUNS = 9, 3
 _SHARED_NAMES = "n is the number of rows, y the target, x_1 the first feature and rate the learning rate."
 
 
@@ -69,7 +67,8 @@ class Lesson(ABC):
             margin = f" by more than {settings.tol:g}" if settings.tol else ""
             earlier = counted(settings.patience, "round")
             reasons["early_stopping"] = (
-                f"The held-out {self.run.main_metric.name} beat none of the previous {earlier}{margin}."
+                f"The run stopped early, when the held-out {self.run.main_metric.name} beat none of the previous "
+                f"{earlier}{margin}."
             )
         return reasons
 
@@ -77,13 +76,8 @@ class Lesson(ABC):
     def live_size(self) -> LiveSize:
         return LiveSize(self.run)
 
-    def document(self, story: Story, plan: Plan, figures: bool, focus: int | None = None) -> Document:
-        """`focus` is a round that must have its figures."""
-        first_few = plan.rounds[: _ROUNDS_DRAWN_ON_BIG_RUNS if plan.rows else _ROUNDS_DRAWN]
-        drawn = {*first_few, plan.rounds[-1]} if focus is None else {focus}
-        context = Context(
-            self.run, plan, drawn if figures else (), self.shown_metrics(), self.why_stopped(), self.numbers_rows
-        )
+    def document(self, story: Story, plan: Plan, figures: bool, digits: int | None = None) -> Document:
+        context = Context(self.run, plan, figures, digits, self.shown_metrics(), self.why_stopped(), self.numbers_rows)
         final = self.final_section(context)
         sections = [
             overview_section(context, story, self.introduction(context, final)),

@@ -49,7 +49,8 @@ def metric_table(context: Context, title: str, scored: Sequence[Scored], is_kept
     for of_rows in scored:
         for metric in of_rows.metrics:
             name, heading = f"{of_rows.rows.name}_{metric.key}", f"{SET_NAMES[of_rows.rows.name]} {metric.name}"
-            columns.append(Column(own[name], heading, [measured[name]] if measured else None, of_rows.formula(metric)))
+            values, places = [measured[name]] if measured else None, context.places_of(of_rows.rows.name, metric)
+            columns.append(Column(own[name], heading, values, of_rows.formula(metric), places=places))
 
     stops = [*stops, *_early_stopping(context, number)]
     ends_here = number == run.rounds[-1].number and run.rounds[-1].kept

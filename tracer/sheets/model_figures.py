@@ -8,18 +8,15 @@ import numpy as np
 from tracer.data.dataset import Floats
 from tracer.document.figures import Figure, Layer, Line, Plot, Points, Regions
 from tracer.sheets.context import Context
-from tracer.sheets.row_set import SET_NAMES, RowSet
-from tracer.sheets.rule_text import visible
+from tracer.sheets.row_pictures import MOST_POINTS, Scatter
+from tracer.sheets.row_set import SET_NAMES
 
-MOST_POINTS = 500
-FANNED = " Rows that share a spot are fanned out."
 _MOST_EDGES = 200
-_GOLDEN_ANGLE = 2.4
 
 
 @dataclass(frozen=True)
 class FitScale:
-    """The scale on which a method draws its fit over one feature."""
+    """The scale on which a method draws a single score beside the target."""
 
     label: str
     of_score: Callable[[Floats], Floats]
@@ -27,49 +24,15 @@ class FitScale:
     of_target: Callable[[Floats], Floats] = lambda y: y
 
 
-def feature_name(context: Context, feature: int) -> str:
-    return visible(context.data.features[feature].name)
-
-
-def category_names(context: Context, feature: int) -> list[str]:
-    return [visible(category) for category in context.data.features[feature].categories]
-
-
-def sampled_rows(context: Context) -> tuple[RowSet, str]:
-    rows = context.train.limited(MOST_POINTS)
-    return rows, f" Only {rows.picked} rows are drawn." if rows.picked else ""
-
-
-def points_by_class(context: Context, rows: RowSet, x: Floats, y: Floats, size: Floats) -> list[Layer]:
-    return [
-        Points(x[rows.y == code], y[rows.y == code], code, f"{context.target_name} = {name}", size[rows.y == code])
-        for code, name in enumerate(context.class_names)
-    ]
-
-
-def fanned(x: Floats, y: Floats) -> tuple[Floats, Floats]:
-    """Points that share a spot, set in a small spiral that stays nearer that spot than any other."""
-    _, spot, counts = np.unique([x, y], axis=1, return_inverse=True, return_counts=True)
-    turn = np.tril(spot[:, None] == spot, -1).sum(axis=1)  # how many came to this spot earlier
-    radius = np.where(counts[spot] > 1, np.sqrt((turn + 1) / counts[spot]), 0)
-    angle = _GOLDEN_ANGLE * turn
-    return x + _reach(x) * radius * np.cos(angle), y + _reach(y) * radius * np.sin(angle)
-
-
-def _reach(values: Floats) -> float:
-    nearest = np.diff(np.unique(values), append=np.inf).min()
-    return float(min(0.25 * nearest, 0.2 * np.ptp(values)))
-
-
-def _edges(context: Context, rows: RowSet, feature: int, through: int | None) -> Floats:
+def _edges(context: Context, feature: int, through: int | None) -> Floats:
     """Where the model can change along a feature, with a margin at each end."""
-    values = rows.x[feature]
+    values = context.train.limited(MOST_POINTS).x[feature]
     if categories := context.data.features[feature].categories:
         return np.arange(len(categories) + 1) - 0.5
     margin = 0.05 * (np.ptp(values) or max(abs(values[0]), 1))
     low, high = values.min() - margin, values.max() + margin
     cuts = {low, high}
-    for record in context.run.kept:
+    for record in context.run.rounds:
         for tree in (member.tree for member in record.members if through is None or record.number <= through):
             cuts.update(cut for cut in tree.threshold[(tree.feature == feature) & ~tree.is_leaf] if low < cut < high)
     return np.array(sorted(cuts)) if len(cuts) <= _MOST_EDGES else np.linspace(low, high, _MOST_EDGES)
@@ -79,80 +42,111 @@ def _middles(edges: Floats) -> Floats:
     return (edges[1:] + edges[:-1]) / 2
 
 
+def staircase(context: Context, through: int | None, height: Callable[[Floats], Floats], tone: int, label: str) -> Line:
+    """A function of the only feature that is level between the cuts of the trees so far."""
+    edges = _edges(context, 0, through)
+    return Line(np.repeat(edges, 2)[1:-1], np.repeat(height(_middles(edges)[None]), 2), tone, label)
+
+
 def model_figure(context: Context, through: int | None, scale: FitScale) -> Figure | None:
-    """The ensemble after a round, or after the last: its fit over one feature, or its boundary over two."""
-    is_drawn = through in context.drawn if through is not None else context.drawn and context.run.metrics_by_round
-    features = len(context.data.features)
-    if is_drawn and features == 2 and context.labels:
-        figure = _boundary(context, through)
-    elif is_drawn and features == 1 and context.run.start.ndim == 1:
-        figure = _fit(context, through, scale)
-    else:
+    """The ensemble after a round, or after the last."""
+    run, features = context.run, len(context.data.features)
+    if not context.figures or not (run.metrics_by_round if through is None else through in run.metrics_by_round):
         return None
+    if features == 1 and run.start.ndim == 1:
+        figure = _fit(context, through, scale)
+    elif features <= 2 and context.labels:
+        figure = _boundary(context, through)
+    else:
+        figure = _outcomes(context, through, scale)
     opening = "The final ensemble" if through is None else f"Round {through}"
     return replace(figure, title=f"{opening}: {figure.title}")
 
 
+def _fit(context: Context, through: int | None, scale: FitScale) -> Figure:
+    def predicted(x: Floats) -> Floats:
+        return scale.of_score(context.run.score(x, through))
+
+    scatter = Scatter(context, 0, heights=scale.of_target(context.data.train.y * 1.0), label=scale.label)
+    layers: list[Layer] = [
+        scatter.points("quiet", scale.target_label),
+        staircase(context, through, predicted, 0, "ensemble"),
+    ]
+    description = "The ensemble's prediction is drawn over the training rows."
+    if not context.labels:
+        layers.insert(0, scatter.stems(predicted(scatter.rows.x)))
+        description += " The upright lines are what remains."
+    return Figure("fit", "the fit", description + scatter.remark, [scatter.plot(layers)])
+
+
 def _boundary(context: Context, through: int | None) -> Figure:
-    run, (rows, remark) = context.run, sampled_rows(context)
-    across, up = (_edges(context, rows, feature, through) for feature in (0, 1))
-    grid = np.array([axis.ravel() for axis in np.meshgrid(_middles(across), _middles(up))])
+    run, scatter, across = context.run, Scatter.of_classes(context, 0), _edges(context, 0, through)
+    if scatter.up is None:
+        up, grid = np.array([-0.5, len(context.labels) - 0.5]), _middles(across)[None]
+    else:
+        up = _edges(context, 1, through)
+        grid = np.array([axis.ravel() for axis in np.meshgrid(_middles(across), _middles(up))])
     regions = Regions(across, up, run.predictions(run.score(grid, through)).reshape(len(up) - 1, -1))
-    size = np.full(len(rows.index), 2 if len(rows.index) <= 30 else 0.5)
-    x, y = fanned(*rows.x)
-    if (x != rows.x[0]).any():
-        remark += FANNED
-    plot = Plot(
-        "",
-        feature_name(context, 0),
-        feature_name(context, 1),
-        [regions, *points_by_class(context, rows, x, y, size)],
-        category_names(context, 0),
-        category_names(context, 1),
-    )
     description = (
         "Each region is shaded by the class that the ensemble predicts there; the points are the training rows."
     )
-    return Figure("boundary", "the decision boundary", description + remark, [plot])
+    plot = scatter.plot([regions, *scatter.by_class()])
+    return Figure("boundary", "the decision boundary", description + scatter.remark, [plot])
 
 
-def _fit(context: Context, through: int | None, scale: FitScale) -> Figure:
-    rows, remark = sampled_rows(context)
-    targets = row_points(rows, scale.of_target(rows.y * 1.0), scale.target_label)
-    fit = staircase(rows, through, lambda x: scale.of_score(context.run.score(x, through)), 0, "ensemble")
-    plot = Plot("", feature_name(context, 0), scale.label, [targets, fit], category_names(context, 0))
-    return Figure("fit", "the fit", "The ensemble's prediction is drawn over the training rows." + remark, [plot])
+def _outcomes(context: Context, through: int | None, scale: FitScale) -> Figure:
+    """With many features there is no curve to draw, so each row is set beside what the ensemble says of it."""
+    run, scatter = context.run, Scatter(context, 0, heights=context.data.train.y * 1.0)
+    rows, score = scatter.rows, run.score(scatter.rows.x, through)
+    if not context.labels:
+        ends, y = np.array([rows.y.min(), rows.y.max()]), rows.y
+        layers: list[Layer] = [
+            Line(ends, ends, "quiet", "exact"),
+            replace(scatter.points(0), x=y, y=scale.of_score(score)),
+        ]
+        plot, description = (
+            Plot(context.target_name, "prediction", layers),
+            "The nearer the line, the better a row is fitted.",
+        )
+        return Figure("outcomes", "each row's prediction", description + scatter.remark, [plot])
+    if score.ndim == 1:
+        label, heights = scale.label, scale.of_score(score)
+    else:
+        is_own = rows.y == np.arange(len(score))[:, None]
+        label, heights = "lead of its own class", score.T[is_own.T] - np.where(is_own, -np.inf, score).max(axis=0)
+    x, missed = rows.rows.numbers[rows.index], run.predictions(score) != rows.y
+    if rows.rows.counted is not None:
+        missed &= rows.rows.counted[rows.index]
+    layers = [
+        replace(points, x=x[rows.y == code], y=heights[rows.y == code])
+        for code, points in enumerate(scatter.by_class())
+        if isinstance(points, Points)
+    ]
+    layers.append(Points(x[missed], heights[missed], "missed", "missed", scatter.sizes[missed]))
+    description = f"Each row's {label}. Ringed rows are missed.{scatter.remark}"
+    return Figure("outcomes", "each row's prediction", description, [Plot("row", label, layers, whole_x=True)])
 
 
-def row_points(rows: RowSet, heights: Floats, label: str) -> Points:
-    """Over the only feature."""
-    return Points(rows.x[0], heights, "quiet", label, 1.5 if len(heights) <= 30 else 0.5)
-
-
-def staircase(rows: RowSet, through: int | None, height: Callable[[Floats], Floats], tone: int, label: str) -> Line:
-    """A function of the only feature that is level between the cuts of the trees so far."""
-    edges = _edges(rows.context, rows, 0, through)
-    return Line(np.repeat(edges, 2)[1:-1], np.repeat(height(_middles(edges)[None]), 2), tone, label)
-
-
-def curves_figure(context: Context) -> Figure:
+def curves_figure(context: Context, through: int | None = None) -> Figure | None:
+    """Of the whole run, or up to a round."""
     run, metric = context.run, context.run.main_metric
-    rounds, name = np.array(list(run.metrics_by_round)), metric.name
-    curves = {
-        rows.name: np.array([own[f"{rows.name}_{metric.key}"] for own in run.metrics_by_round.values()])
-        for rows in context.sets
-    }
+    by_round = {number: own for number, own in run.metrics_by_round.items() if through is None or number <= through}
+    if not context.figures or not by_round:
+        return None
+    rounds, name = np.array(list(by_round)), metric.name
+    curves = {rows: np.array([own[f"{rows}_{metric.key}"] for own in by_round.values()]) for rows in run.data.row_sets}
     layers: list[Layer] = [
         Line(rounds, curve, tone, SET_NAMES[rows].lower(), dotted=len(rounds) <= 30)
         for tone, (rows, curve) in enumerate(curves.items())
     ]
-    description = f"The training {name} after each round."
-    if (best := run.best_round) is not None:
-        layers.append(
-            Points(rounds[rounds == best], curves["holdout"][rounds == best], "chosen", f"best: round {best}")
-        )
-        description = f"The training and held-out {name} after each round. The held-out {name} is best at round {best}."
+    description = f"The {' and '.join(SET_NAMES[rows].lower() for rows in curves)} {name} after each round."
+    if through is None and (best := run.best_round) is not None:
+        is_best = rounds == best
+        layers.append(Points(rounds[is_best], curves["holdout"][is_best], "chosen", f"best: round {best}"))
+        description += f" The held-out {name} is best at round {best}."
     values = np.concatenate(list(curves.values()))
     falls_far = bool(1e-9 * values.max() < values.min() < values.max() / 30)
-    plot = Plot("", "round", name, layers, whole_x=True, log_y=falls_far)
-    return Figure("curves", f"The {name} by round", description, [plot])
+    plot = Plot("round", name, layers, whole_x=True, log_y=falls_far)
+    if through is None:
+        return Figure("curves", f"The {name} by round", description, [plot])
+    return Figure("progress", f"Round {through}: the {name} so far", description, [plot])

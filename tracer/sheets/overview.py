@@ -1,12 +1,27 @@
 """The overview: what the run is, a line a round, and why it ended."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from tracer.document.expr import ALWAYS, HERE, OWN_GUARD, Const, Expr, Ref, cases, guard, join, lift, total, when
+from tracer.document.expr import (
+    ALWAYS,
+    HERE,
+    OWN_GUARD,
+    Const,
+    Expr,
+    Find,
+    Pick,
+    Ref,
+    cases,
+    guard,
+    join,
+    lift,
+    total,
+    when,
+)
 from tracer.document.figures import Chart
 from tracer.document.handles import Columns
-from tracer.document.model import Column, Kind, Paragraph, Section, Table, facts, step
+from tracer.document.model import LINES_OF_AN_EXCERPT, Column, Kind, Paragraph, Section, Table, facts, step
 from tracer.errors import counted
 from tracer.sheets.context import Context
 from tracer.sheets.handles import CONTINUE, KEPT, LEAF, SETTINGS, SUMMARY, NodeColumns, learner_of, metrics_of
@@ -42,11 +57,13 @@ def chart_column(context: Context, column: Ref) -> str:
 def overview_section(context: Context, story: Story, introduction: Introduction) -> Section:
     run = context.run
     about = f"{introduction.idea} Here it predicts {context.target_name} in {visible(run.data.source)}. {_ROUNDING}"
-    curves = curves_figure(context) if context.drawn and run.metrics_by_round else None
     charts = [*introduction.charts, _curves_chart(context)] if context.live or run.metrics_by_round else []
     steps = [
         step(Paragraph(lift(about), "What this is")),
-        step(_summary(context, introduction.columns), curves, _status(context), *charts),
+        replace(
+            step(_summary(context, introduction.columns), curves_figure(context), _status(context), *charts),
+            closes=True,
+        ),
     ]
     detailed = [number for number in run.round_numbers if number in context.plan.rounds]
     if left_out := len(run.round_numbers) - len(detailed):
@@ -60,7 +77,7 @@ def overview_section(context: Context, story: Story, introduction: Introduction)
 
     count, reason = _STATUS["count"], _STATUS["reason"]
     why = cases([(reason.eq(name), text) for name, text in context.why_stopped.items()], "")
-    headline = join(count, when(count.eq(1), " round", " rounds"), " kept. ", why, " (Stop reason: ", reason, ".)")
+    headline = join(count, when(count.eq(1), " round", " rounds"), " kept. ", why)
     return Section("overview", "Overview", steps, when(context.inputs_ok, headline, SETTINGS.check))
 
 
@@ -80,12 +97,13 @@ def _summary(context: Context, own_columns: Sequence[Column]) -> Table:
         *own_columns,
         *_metric_columns(context),
     ]
-    sentence = "The model after each round."
+    sentence, foremost = lift("The model after each round."), numbers
     if run.scores_its_start:
-        sentence += " Round 0 is the initial model."
+        sentence = join(sentence, " Round 0 is the initial model.")
     if run.data.held_out:
         columns += context.aside(_best_mark(context))
-        sentence += f" The best round is the first with the best held-out {run.main_metric.name}."
+        sentence = join(sentence, _why_best(context))
+        foremost = sorted(numbers, key=lambda number: abs(number - (run.best_round or 0)))
     if context.live:
         columns += _chart_columns(context)
     return Table(
@@ -95,10 +113,19 @@ def _summary(context: Context, own_columns: Sequence[Column]) -> Table:
         numbers,
         context.plan.rounds if context.live else numbers,
         guard=SUMMARY.round.ne(""),
-        sentence=lift(sentence),
+        sentence=sentence,
+        foremost=sorted(foremost[:LINES_OF_AN_EXCERPT]) if run.data.held_out else [*numbers[:5], *numbers[5:][-3:]],
         topic="summary",
         folds=False,
     )
+
+
+def _why_best(context: Context) -> Expr:
+    metric, marks = context.run.main_metric, SUMMARY.mark.span()
+    line = Find("best", marks)
+    best, value = (Pick(column.span(), line) for column in (SUMMARY.round, SUMMARY[f"holdout_{metric.key}"]))
+    why = join(" Round ", best, f" is the best: no round has a better held-out {metric.name} than its ", value, ".")
+    return guard(total(None, marks.eq("best")) > 0, why)
 
 
 def _root_column(context: Context, for_class: int | None) -> Column:
@@ -128,7 +155,17 @@ def _metric_columns(context: Context) -> list[Column]:
         group, heading = (SET_NAMES[rows], metric.name) if len(context.shown_metrics) > 1 else ("", symbol)
         values = [measured[name] for measured in context.run.metrics_by_round.values()]
         formulas = {number: metrics_of(number)[name] for number in context.plan.rounds}
-        columns.append(Column(SUMMARY[name], heading, values, formulas, group=group, symbol=symbol))
+        columns.append(
+            Column(
+                SUMMARY[name],
+                heading,
+                values,
+                formulas,
+                group=group,
+                symbol=symbol,
+                places=context.places_of(rows, metric),
+            )
+        )
     return columns
 
 

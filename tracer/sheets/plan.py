@@ -1,5 +1,6 @@
 """How much of a run a document shows, and whether a workbook of it can be live."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from tracer.sheets.live_size import LiveSize, why_rows_are_fixed
@@ -22,6 +23,10 @@ class View:
     digits: int | None = None
     fractions: bool = False
     fragment: bool = False
+    columns: Sequence[str] = ()
+    worked: bool = False
+    no_small_print: bool = False
+    slides: bool = False
     values_only: bool = False
     max_rows: int | None = None
     max_candidates: int | None = None

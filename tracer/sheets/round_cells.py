@@ -28,10 +28,6 @@ class RoundCells:
         return self.number == self.context.run.round_numbers[0]
 
     @property
-    def is_drawn(self) -> bool:
-        return self.number in self.context.drawn
-
-    @property
     def runs(self) -> Expr:
         if self.is_first or not self.context.live:
             return self.context.inputs_ok

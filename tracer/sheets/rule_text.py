@@ -26,7 +26,7 @@ def label_cell(label: Label) -> Value:
 def rule_openings(feature: Feature) -> tuple[str, str]:
     """For the left side, and for the right."""
     name = visible(feature.name)
-    return (f"{name} = ", f"{name} ≠ ") if feature.categories else (f"{name} <= ", f"{name} > ")
+    return (f"{name} = ", f"{name} ≠ ") if feature.categories else (f"{name} ≤ ", f"{name} > ")
 
 
 def threshold_cell(feature: Feature, threshold: float) -> Value:

@@ -1,17 +1,19 @@
 """The figures of one tree: its candidates' scores, and its diagram."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from tracer.data.dataset import Floats, Ints
 from tracer.document.figures import Branch, Figure, Layer, Line, Plot, Points
-from tracer.sheets.model_figures import MOST_POINTS, category_names, feature_name
+from tracer.sheets.row_pictures import MOST_POINTS, Scatter, category_names, feature_name
 from tracer.sheets.rule_text import rules
 from tracer.sheets.tree_cells import TreeCells
 from tracer.trees.tree import Tree
 
-_MOST_PANELS, _MOST_LEVELS = 3, 3
+_MOST_PANELS, _MOST_LEVELS = 3, 5
+_MOST_ROWS_REDRAWN, _MOST_FEATURES_REDRAWN = 60, 8
 
 
 def rule_at(cells: TreeCells, tree: Tree, node: int) -> str:
@@ -30,9 +32,36 @@ def _evenly(cost: Floats) -> Ints:
     return np.linspace(0.01 * len(cost), 0.95 * len(cost), 150).astype(np.intp)
 
 
+def cut_figure(cells: TreeCells, number: int, scatter_of: Callable[[int], Scatter]) -> Figure | None:
+    """A node's rows, and its own cut. On the page the cut follows the candidate that is selected."""
+    context, fit = cells.context, cells.fit
+    if fit is None or not context.figures:
+        return None
+    tree, node = fit.tree, cells.node_keys.index(number)
+    is_below = np.arange(len(tree)) == node
+    for stage in range(tree.stage[node] + 1, tree.stages + 1):
+        is_below |= (tree.stage == stage) & is_below[tree.parent]
+    among = is_below[fit.leaves] if fit.seen is None else is_below[fit.leaves] & fit.seen
+    scatter = replace(scatter_of(int(tree.feature[node])), among=among)
+    if not len(scatter.rows.index):
+        return None
+    others = []
+    if len(among) <= _MOST_ROWS_REDRAWN and len(context.data.features) <= _MOST_FEATURES_REDRAWN:
+        features = set(cells.features_of(number)) - {scatter.across, scatter.up}
+        others = [replace(scatter_of(feature), among=among) for feature in sorted(features)]
+    return Figure(
+        "cut",
+        figure_title(cells, f"the rows of node {number}"),
+        f"The dashed line is the candidate's cut.{scatter.remark}",
+        [scatter.plot([*scatter.layers(), *scatter.cut(tree, node)])],
+        is_given=True,
+        others=[other.plot(other.layers()) for other in others],
+    )
+
+
 def scores_figure(cells: TreeCells) -> Figure | None:
     context, fit = cells.context, cells.fit
-    if fit is None or len(fit.tree) == 1 or not cells.round.is_drawn:
+    if fit is None or len(fit.tree) == 1 or not cells.context.figures:
         return None
     features = list(context.run.learner.candidates(fit, 1, _evenly))
     best = sorted(features, key=lambda found: (not found["own"].any(), found["score"].min()))[:_MOST_PANELS]
@@ -43,7 +72,7 @@ def scores_figure(cells: TreeCells) -> Figure | None:
         layers: list[Layer] = [Points(x, score, 0) if names else Line(x, score, 0, dotted=len(x) <= 40)]
         if own.any():
             layers.append(Points(x[own], score[own], "chosen", "chosen"))
-        plots.append(Plot("", feature_name(context, feature), score_name, layers, x_names=names))
+        plots.append(Plot(feature_name(context, feature), score_name, layers, x_names=names))
     description = (
         f"The {score_name} of each candidate at the root. The lowest point is the split {rule_at(cells, fit.tree, 0)}."
     )
@@ -56,7 +85,7 @@ def scores_figure(cells: TreeCells) -> Figure | None:
 
 def tree_figure(cells: TreeCells, leaf_text: Callable[[int], str]) -> Figure | None:
     tree = cells.tree
-    if tree is None or not cells.round.is_drawn:
+    if tree is None or not cells.context.figures:
         return None
 
     def branch(node: int, depth: int) -> Branch:

@@ -33,6 +33,17 @@ class Option:
     def flag(self) -> str:
         return "--" + self.name.replace("_", "-")
 
+    def words(self, value: Any) -> list[str]:
+        """As on a command line."""
+        if self.kind == "flag":
+            return [self.flag]
+        values = value if self.kind == "names" else [value]
+        return [
+            word
+            for own in values
+            for word in (self.flag, repr(own).removesuffix(".0") if isinstance(own, float) else str(own))
+        ]
+
     def check(self, value: Any) -> Any:
         if self.kind == "source":
             return value

@@ -57,7 +57,7 @@ class Tree:
         offset[splits] = self.feature[splits] * x.shape[1]
         values, limit = x.ravel()[offset[at] + np.arange(x.shape[1])], threshold[at]
         goes_right = values > limit
-        if self.categorical[splits].any():
+        if self.categorical[splits].any():  # for a category, "greater" becomes "other"
             goes_right |= (values < limit) & (self.categorical[:end] & np.isfinite(threshold))[at]
         return left[at] + goes_right
 

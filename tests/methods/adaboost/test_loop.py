@@ -79,7 +79,7 @@ def test_close_values_stay_apart(capsys):
     trace = run([16777216, 16777217] * 2, [0, 1, 0, 1])
     trace.save("-")
     assert trace.stop_reason == "perfect"
-    assert "x <= 16777216.5" in capsys.readouterr().out
+    assert "x ≤ 16777216.5" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

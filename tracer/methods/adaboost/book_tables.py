@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tracer.data.dataset import Feature, Floats, Ints, Rows
+from tracer.data.dataset import Floats, Ints, Rows
 from tracer.document.expr import Pick, guard, total, when
 from tracer.document.model import Column, Kind
 from tracer.methods.adaboost.book_criteria import CountedGini, ShareError
@@ -55,9 +55,6 @@ class _RulesOnly(CandidateTable):
 
 class _BesideRows(CandidateTable):
     """Where it can, the book prints each candidate beside the row whose X is its threshold."""
-
-    def _rule_opening(self, feature: Feature) -> str:
-        return f"{visible(feature.name)}<= "
 
     def _naming_columns(self) -> list[Column]:
         cells, context, (rule, threshold, cut) = self._cells, self._context, super()._naming_columns()

@@ -76,4 +76,4 @@ class AdaFinalTables(FinalTables):
             method=lift("Each column adds up to 1"),
             topic="weights",
         )
-        return step(table, weights_figure(rows, history) if self.context.drawn and after else None)
+        return step(table, weights_figure(rows, history) if self.context.figures and after else None)

@@ -8,11 +8,12 @@ from tracer.document.expr import Expr, Pick, added, cases, guard, join, lift, to
 from tracer.document.functions import AND, SUM
 from tracer.document.model import Column, Kind, Section, Table, Values, facts, step
 from tracer.document.notation import subscript
-from tracer.methods.adaboost.figures import vote_scale, weighted_points
+from tracer.methods.adaboost.figures import RoundFigures, vote_scale
 from tracer.methods.adaboost.handles import (
     LOGARITHM,
     AdaNodeColumns,
     NormalizerColumns,
+    WeightColumns,
     as_sign,
     learner_cells,
     vote_cells,
@@ -26,13 +27,13 @@ from tracer.sheets.candidate_table import CandidateTable
 from tracer.sheets.context import Context
 from tracer.sheets.handles import KEPT, SETTINGS, CandidateColumns, table_key
 from tracer.sheets.metric_table import Scored, Stops, metric_table
-from tracer.sheets.model_figures import model_figure
+from tracer.sheets.model_figures import curves_figure, model_figure
 from tracer.sheets.node_table import NodeWorking
 from tracer.sheets.round_cells import RoundCells
 from tracer.sheets.routes import goes_left
 from tracer.sheets.row_set import RowSet
 from tracer.sheets.tree_cells import TreeCells
-from tracer.sheets.tree_steps import tree_steps
+from tracer.sheets.tree_steps import TreeParts, tree_steps
 from tracer.trees.class_criteria import TOLERANCE, class_weights, majority_formula, reading_order
 
 
@@ -52,18 +53,43 @@ class AdaRoundTables:
 
     def section(self) -> Section:
         scored = [Scored(self.number, rows, vote_cells(self.number, rows.name).table) for rows in self.round.sets]
-        fit = model_figure(self.context, self.number, vote_scale(self.context)) if self.kept else None
+        context, figures = self.context, RoundFigures(self.cells, self.worked)
+        parts = TreeParts(self.candidate_table, self._node_working(), self._leaf_text, figures.scatter)
+        metrics = metric_table(context, "The fit so far", scored, self.round.is_kept, self._stops())
         steps = [
-            *tree_steps(self.cells, 1, self.candidate_table, self._node_working(), self._leaf_text),
-            step(self._learner_table(), weighted_points(self.cells, self.worked)),
-            step(self._weight_table(), self._normalizer_table()),
-            step(*map(self._vote_table, scored)),
-            step(metric_table(self.context, "The fit so far", scored, self.round.is_kept, self._stops()), fit),
+            step(self._opening_table(), figures.before()),
+            *tree_steps(self.cells, 1, parts),
+            step(self._learner_table(), figures.mistakes()),
+            step(self._weight_table(), self._normalizer_table(), figures.after()),
+            step(*map(self._vote_table, scored), model_figure(context, self.number, vote_scale(context))),
+            step(metrics, curves_figure(context, self.number) if self.kept else None),
         ]
         kept = join(self.node.rule.at(1), ": error ", self.learner.error, ", α = ", self.learner.alpha)
         endings = [(self.round.outcome.eq(""), lift("This round does not run.")), (self.round.is_kept, kept)]
         headline = cases(endings, "No learner is kept.")
         return Section(f"round-{self.number}", f"Round {self.number}", steps, headline, self.number)
+
+    def _opening_table(self) -> Table | None:
+        """Beside its picture, in a lesson that has pictures. Elsewhere step 4 shows the weights soon enough."""
+        if not self.worked or not self.context.figures:
+            return None
+        own, weights = WeightColumns(self.round.key("opening")), self.worked.weights[self.rows.index]
+        sentence = "Each row comes with the weight that the last round left it."
+        if self.round.is_first:
+            sentence = "Every row starts with " + (
+                "the same weight." if self.rows.weight is None else "its share of the given weights."
+            )
+        columns = [
+            *self.rows.copied_columns(own.table),
+            Column(own.weight, "Weight", weights, self._weight, symbol="w"),
+        ]
+        return self.rows.table(own.table, "The weighted rows", columns, sentence=lift(sentence))
+
+    @property
+    def _weight(self) -> Expr:
+        if not self.round.is_first:
+            return weight_cells(self.number - 1).normalized
+        return (1 if self.rows.weight is None else self.rows.given.weight) / self.rows.mass
 
     # Steps 1 and 2: the learner.
 
@@ -217,9 +243,6 @@ class AdaRoundTables:
 
     def weight_columns(self) -> list[Column]:
         own, rows, kept, classes = self.row, self.rows, self.kept, self.context.classes
-        weight: Expr = weight_cells(self.number - 1).normalized
-        if self.round.is_first:
-            weight = (1 if rows.weight is None else rows.given.weight) / rows.mass
         signs = (own.yhat, own.sign) if self.shows_signs else None
         update = self.convention.update_formula(own.weight, self.is_missed, self.learner.alpha, signs)
         predictions = kept and self.context.label_values(kept.predictions[rows.index])
@@ -231,7 +254,7 @@ class AdaRoundTables:
                 own.weight,
                 "Weight",
                 self.worked and self.worked.weights[rows.index],
-                weight,
+                self._weight,
                 symbol="w",
                 alias=self.cells.alias("w"),
             ),
@@ -278,6 +301,7 @@ class AdaRoundTables:
             sentence=when(is_kept, when(count > 0, raised, "No row is missed, so the weights stay."), ""),
             method=when(self.learner.error.eq(0), "updated w = w", method),
             worked=[column.at(key) for key in examples for column in (own.updated, own.normalized)],
+            foremost=list(dict.fromkeys([*examples, *rows.keys])),
             topic="rows",
         )
 

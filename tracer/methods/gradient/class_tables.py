@@ -2,6 +2,7 @@
 
 from tracer.data.dataset import Floats
 from tracer.document.expr import Expr, Operand, join, lift
+from tracer.document.figures import Figure
 from tracer.document.model import Column, Step, Table, step
 from tracer.document.notation import subscript
 from tracer.methods.gradient.final_tables import GradientFinalTables
@@ -11,6 +12,7 @@ from tracer.methods.gradient.rounds import of_class
 from tracer.methods.gradient.score_columns import score_columns
 from tracer.methods.gradient.tree_tables import GradientTreeTables
 from tracer.sheets.metric_table import Scored
+from tracer.sheets.model_figures import curves_figure
 from tracer.sheets.row_set import RowSet
 from tracer.trace.metrics import PredictionColumns
 
@@ -27,8 +29,14 @@ class ClassRoundTables(GradientRoundTables):
     def steps(self) -> list[Step]:
         steps = []
         for tree in self.trees:
-            steps += [*tree.steps(), step(*(self._new_scores(tree, rows) for rows in self.round.sets))]
-        return [*steps, step(self.outcome_table(), *map(self._probabilities, self.scored))]
+            steps += [
+                *tree.steps(),
+                step(*(self._new_scores(tree, rows) for rows in self.round.sets), tree.figures.shrinking()),
+            ]
+        return [*steps, step(self.outcome_table(), *map(self._probabilities, self.scored), self.model_figure())]
+
+    def closing_figure(self) -> Figure | None:
+        return curves_figure(self.context, self.number) if self.kept else None
 
     def _new_scores(self, tree: GradientTreeTables, rows: RowSet) -> Table:
         code = tree.cells.for_class

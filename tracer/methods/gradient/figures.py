@@ -1,12 +1,16 @@
-"""Gradient boosting's own figure: a tree's fit to the residuals, beside the ensemble's to the target."""
+"""Gradient boosting's own figures: the residuals, a tree's fit to them, and what is left of them."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from tracer.document.figures import Branch, Figure, Layer
+from tracer.data.dataset import Floats
+from tracer.document.figures import Figure, Layer
 from tracer.methods.gradient.losses.loss import Loss
-from tracer.methods.gradient.rounds import WorkedGradientRound
+from tracer.methods.gradient.rounds import WorkedGradientRound, of_class
 from tracer.sheets.context import Context
-from tracer.sheets.model_figures import FitScale, model_figure, row_points, sampled_rows, staircase
+from tracer.sheets.model_figures import FitScale, staircase
+from tracer.sheets.row_pictures import Scatter
+from tracer.sheets.tree_cells import TreeCells
+from tracer.sheets.tree_figures import figure_title
 
 
 def prediction_scale(context: Context, loss: Loss) -> FitScale:
@@ -14,21 +18,59 @@ def prediction_scale(context: Context, loss: Loss) -> FitScale:
     return FitScale(label, loss.inverse_link, context.target_name)
 
 
-def fit_figure(context: Context, loss: Loss, kept: WorkedGradientRound | None) -> Figure | None:
-    if kept is None:
-        return None
-    figure = model_figure(context, kept.round.number, prediction_scale(context, loss))
-    if figure is None or figure.topic != "fit" or isinstance(figure.content, Branch):
-        return figure
-    (rows, remark), (member,), (ensemble,) = sampled_rows(context), kept.round.members, figure.content
-    layers: list[Layer] = [
-        row_points(rows, kept.fits[0].goal.target[rows.index], "residuals"),
-        staircase(rows, kept.round.number, lambda x: member.values[member.tree.leaves(x)], 1, "this tree"),
-    ]
-    tree = replace(ensemble, title="This tree's fit to the residuals", y_label="residual", layers=layers)
-    description = (
-        "Left, the residuals and the tree that is fitted to them. Right, the ensemble once that tree is added."
-    )
-    return replace(
-        figure, description=description + remark, content=[tree, replace(ensemble, title="The ensemble's fit")]
-    )
+@dataclass(frozen=True)
+class TreeFigures:
+    cells: TreeCells
+    worked: WorkedGradientRound | None
+
+    def scatter(self, feature: int | None = None) -> Scatter:
+        """The residuals, by default against the root's feature."""
+        fit = self.cells.fit
+        assert fit is not None
+        across = max(int(fit.tree.feature[0]), 0) if feature is None else feature
+        return Scatter(self.cells.context, across, heights=fit.goal.target, label="residual r")
+
+    @property
+    def _drawn(self) -> WorkedGradientRound | None:
+        return self.worked if self.cells.context.figures else None
+
+    def residuals(self) -> Figure | None:
+        if not self._drawn:
+            return None
+        scatter = self.scatter()
+        plot = scatter.plot([scatter.stems(0.0), *scatter.layers()])
+        description = f"Each row's residual, which the next tree is fitted to.{scatter.remark}"
+        return Figure("residuals", figure_title(self.cells, "the residuals"), description, [plot])
+
+    def leaf_values(self) -> Figure | None:
+        """The rows are drawn on the scale of F, which a residual's sign or a gradient is not on."""
+        if not (worked := self._drawn) or not worked.round.kept:
+            return None
+        context, code = self.cells.context, self.cells.for_class
+        member, wanted = worked.round.members[code or 0], of_class(worked.loss.own_steps(worked.y, worked.before), code)
+        scatter = replace(self.scatter(), heights=wanted, label=worked.loss.own_step_text)
+
+        def values(x: Floats) -> Floats:
+            return member.values[member.tree.leaves(x)]
+
+        tree: Layer = replace(scatter.points(1, "its leaf's value"), y=values(scatter.rows.x), names=())
+        if len(context.data.features) == 1:
+            tree = staircase(context, worked.round.number, values, 1, "leaf values")
+        plot = scatter.plot([scatter.points("quiet", "rows"), tree])
+        description = f"The step that each row would take alone, and the value that its leaf gives it.{scatter.remark}"
+        return Figure("fit", figure_title(self.cells, "this tree's fit"), description, [plot])
+
+    def shrinking(self) -> Figure | None:
+        if not (worked := self._drawn) or not worked.round.kept:
+            return None
+        loss, code = worked.loss, self.cells.for_class
+        before, after = (of_class(worked.y - loss.inverse_link(F), code) for F in (worked.before, worked.score))
+        was = replace(self.scatter(), heights=before, label="target − prediction")
+        now = replace(was, heights=after)
+        layers: list[Layer] = [
+            now.stems(was.spots[1]),
+            replace(was.points("quiet", "before"), names=()),
+            now.points(0, "after"),
+        ]
+        description = f"What is left to explain, before and after this round.{now.remark}"
+        return Figure("residuals", figure_title(self.cells, "what remains"), description, [now.plot(layers)])

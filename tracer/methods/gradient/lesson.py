@@ -43,7 +43,7 @@ class GradientLesson(Lesson):
         return self.final_tables(context, self.run).section(figure, GradientPoint(context, self.run))
 
     def leaf_text(self, context: Context, member: ValuedTree, node: int) -> str:
-        return leaf_text(member, node)
+        return leaf_text(context, member, node)
 
     def method_line(self, context: Context) -> Expr:
         loss = self.run.settings.loss

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from tracer.document.expr import Expr, cases, join, lift, total
+from tracer.document.figures import Figure
 from tracer.document.functions import every
 from tracer.document.model import Column, Kind, Section, Step, Table, facts, step
 from tracer.document.notation import subscript
-from tracer.methods.gradient.figures import fit_figure
+from tracer.methods.gradient.figures import prediction_scale
 from tracer.methods.gradient.handles import LOSS_SETTINGS, update_cells
 from tracer.methods.gradient.rounds import WorkedGradientRound
 from tracer.methods.gradient.run import GradientRun
@@ -15,6 +16,7 @@ from tracer.methods.gradient.tree_tables import GradientTreeTables
 from tracer.sheets.context import Context
 from tracer.sheets.handles import KEPT, metrics_of
 from tracer.sheets.metric_table import Scored, Stops, metric_table
+from tracer.sheets.model_figures import model_figure
 from tracer.sheets.round_cells import RoundCells
 from tracer.sheets.tree_cells import TreeCells
 from tracer.trace.metrics import PredictionColumns
@@ -42,7 +44,7 @@ class GradientRoundTables:
     def section(self) -> Section:
         cells, metric, why = self.round, self.run.main_metric, self.context.why_stopped
         metrics = metric_table(self.context, "The fit so far", self.scored, cells.is_kept, self._stops())
-        steps = [*self.steps(), step(metrics, fit_figure(self.context, self.loss, self.kept))]
+        steps = [*self.steps(), step(metrics, self.closing_figure())]
         kept = join(self.splits_made(), f"; training {metric.name} ", metrics_of(self.number)[f"train_{metric.key}"])
         endings = [
             (cells.outcome.eq(""), lift("This round does not run.")),
@@ -56,7 +58,16 @@ class GradientRoundTables:
         return join("Root: ", self.trees[0].node.split.at(1))
 
     def steps(self) -> list[Step]:
-        return [*self.trees[0].steps(), step(self.outcome_table(), *map(self._update_table, self.scored))]
+        return [
+            *self.trees[0].steps(),
+            step(self.outcome_table(), *map(self._update_table, self.scored), self.model_figure()),
+        ]
+
+    def model_figure(self) -> Figure | None:
+        return model_figure(self.context, self.number, prediction_scale(self.context, self.loss))
+
+    def closing_figure(self) -> Figure | None:
+        return self.trees[0].figures.shrinking()
 
     def outcome_table(self) -> Table:
         rejections: list[tuple[Expr, StopReason]] = []

@@ -3,6 +3,7 @@
 from tracer.document.expr import Const, Operand, Ref, guard, join, lift
 from tracer.document.model import Column, Kind, Section, Table, facts, step
 from tracer.document.numbers import plain
+from tracer.methods.gradient.figures import prediction_scale
 from tracer.methods.gradient.handles import START, start_cell, update_cells
 from tracer.methods.gradient.leaf_cells import GroupCells, StartCells, Term
 from tracer.methods.gradient.run import GradientRun
@@ -10,6 +11,8 @@ from tracer.methods.gradient.score_columns import score_columns, target_columns,
 from tracer.sheets.context import Context
 from tracer.sheets.handles import KEPT, table_key
 from tracer.sheets.metric_table import Scored, metric_table
+from tracer.sheets.model_figures import curves_figure, model_figure
+from tracer.sheets.row_pictures import data_figure
 from tracer.sheets.row_set import RowSet
 from tracer.trace.metrics import PredictionColumns
 
@@ -17,10 +20,11 @@ from tracer.trace.metrics import PredictionColumns
 def start_section(context: Context, run: GradientRun) -> Section:
     sets = [rows.limited(context.plan.rows) for rows in context.sets]
     scored = [Scored(0, rows, update_cells(0, rows.name).table) for rows in sets]
+    scale = prediction_scale(context, run.settings.loss)
     steps = [
-        step(*_constant(context, run, sets[0])),
-        step(*(_first_predictions(run, of_rows) for of_rows in scored)),
-        step(metric_table(context, "The fit at the start", scored, context.inputs_ok, [])),
+        step(*_constant(context, run, sets[0]), data_figure(context) if context.figures else None),
+        step(*(_first_predictions(run, of_rows) for of_rows in scored), model_figure(context, 0, scale)),
+        step(metric_table(context, "The fit at the start", scored, context.inputs_ok, []), curves_figure(context, 0)),
     ]
     headline = guard(context.inputs_ok, join("Every row starts at F₀ = ", *_starts_in_words(context)))
     return Section("round-0", "Round 0", steps, headline, 0)
@@ -46,7 +50,7 @@ def _constant(context: Context, run: GradientRun, rows: RowSet) -> list[Table]:
         formulas, method, meaning = (
             [loss.link_formula(lift(given))],
             f"the score that predicts {plain(given)}",
-            "the start that was given",
+            "the one that gives the prediction asked for",
         )
     elif run.settings.init == "constant":
         group = GroupCells.whole(rows, home, context.target_name, workings)
@@ -63,7 +67,7 @@ def _constant(context: Context, run: GradientRun, rows: RowSet) -> list[Table]:
         columns.append(
             Column(start_cell(code), heading, [value], formula, Kind.LOGARITHM, symbol=f"F₀{whose}", alias=alias)
         )
-    sentence = join(f"Before any tree, the model predicts {meaning} for every row: ", *_starts_in_words(context), ".")
+    sentence = join(f"Before any tree, every row's score F is {meaning}: ", *_starts_in_words(context), ".")
     table = facts(
         START.table,
         "The initial model",
@@ -74,7 +78,10 @@ def _constant(context: Context, run: GradientRun, rows: RowSet) -> list[Table]:
         worked=[column.handle for column in columns],
         topic="summary",
     )
-    return [table, rows.table(home.table, "The weighted median", list(workings.values()), guard=context.inputs_ok)]
+    return [
+        table,
+        rows.table(home.table, "The targets, ranked by weight", list(workings.values()), guard=context.inputs_ok),
+    ]
 
 
 def _first_predictions(run: GradientRun, scored: Scored) -> Table:

@@ -11,7 +11,7 @@ from tracer.document.expr import Const, Expr, Pick, Ref, join, lift, total
 from tracer.document.handles import Columns
 from tracer.document.model import Column, Kind, Step, Table, Values, facts, step, zeroed
 from tracer.document.notation import subscript
-from tracer.document.numbers import precision_for
+from tracer.methods.gradient.figures import TreeFigures
 from tracer.methods.gradient.handles import GradientNodeColumns, ResidualColumns, update_cells
 from tracer.methods.gradient.leaf_cells import GroupCells, LeafCells, RowCells, Term
 from tracer.methods.gradient.leaves import Leaves
@@ -19,20 +19,21 @@ from tracer.methods.gradient.rounds import ValuedTree, WorkedGradientRound, of_c
 from tracer.methods.gradient.run import GradientRun
 from tracer.methods.gradient.score_columns import target_columns, term_column
 from tracer.sheets.candidate_table import CandidateTable
+from tracer.sheets.context import Context
 from tracer.sheets.handles import LEAF, SETTINGS
 from tracer.sheets.node_table import NodeWorking
 from tracer.sheets.prediction_columns import score_cells
 from tracer.sheets.row_set import RowSet
 from tracer.sheets.rule_text import visible
 from tracer.sheets.tree_cells import TreeCells
-from tracer.sheets.tree_steps import tree_steps
+from tracer.sheets.tree_steps import TreeParts, tree_steps
 from tracer.trace.tidy import features_drawn
 from tracer.trees.squared_error import SquaredError
 
 
-def leaf_text(member: ValuedTree, node: int) -> str:
+def leaf_text(context: Context, member: ValuedTree, node: int) -> str:
     value = float(member.values[node])
-    return "no value" if math.isnan(value) else f"value {precision_for([value]).text(value)}"
+    return "no value" if math.isnan(value) else f"value {context.number_text(value)}"
 
 
 class GradientTreeTables:
@@ -47,26 +48,27 @@ class GradientTreeTables:
         self.node, self.row = GradientNodeColumns(cells.node.table), ResidualColumns(cells.goal.table)
         y = self.row.y01 if cells.context.labels else self.row.y
         self._row_cells = RowCells(self.row, y, self._scores_before(cells.rows), Columns(cells.key("loss"), 1))
+        self.figures = TreeFigures(cells, worked)
         self._leaf_workings: dict[str, Column] = {}
 
     def steps(self) -> list[Step]:
         """All but the update."""
         cells, residual = self.cells, self.row.residual.span()
-        *candidates, tree = tree_steps(
-            cells,
-            2,
+        parts = TreeParts(
             lambda node: CandidateTable(cells, node, residual, self._rows.weight),
             self._node_working(),
             self._leaf_text,
+            self.figures.scatter,
         )
-        residuals = step(self._residual_table(), self._round_table())
+        *candidates, tree = tree_steps(cells, 2, parts)
+        residuals = step(self._residual_table(), self._round_table(), self.figures.residuals())
         title, workings = cells.title("y − F in each leaf"), list(self._leaf_workings.values())
         ranked = self._rows.table(cells.key("medians"), title, workings, self._worked is not None)
-        return [residuals, *candidates, step(*tree.blocks, ranked)]
+        return [residuals, *candidates, step(*tree.blocks, ranked, self.figures.leaf_values())]
 
     def _leaf_text(self, node: int) -> str:
         assert self.member is not None
-        return leaf_text(self.member, node)
+        return leaf_text(self.cells.context, self.member, node)
 
     # Step 1: the residuals.
 

@@ -10,7 +10,7 @@ import numpy as np
 from tracer.document.figures import Numbers
 from tracer.render.drawing import named_ticks
 
-_MARGIN = 0.06  # at each end, as a share of the range
+_MARGIN = 0.08  # at each end, as a share of the range
 _USUAL_TICKS = 5
 
 

@@ -1,17 +1,17 @@
 """A Plot becomes the paths and labels that templates/figure.html draws."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tracer.document.figures import Cut, Layer, Line, Numbers, Plot, Points, Regions
-from tracer.render.drawing import MOST_LEGEND_ENTRIES, colour_of, series_of, wrapped
+from tracer.document.figures import Cut, Layer, Line, Numbers, Plot, Points, Regions, Stems
+from tracer.render.drawing import MOST_LEGEND_ENTRIES, colour_of, series_of, short, wrapped
 from tracer.render.palette import INK
 from tracer.render.svg.axis import Axis
 
-_LETTER, _LINE = 8.4, 18  # in the units of the drawing, whose text is 15 high
+_LETTER, _LINE = 9.4, 18  # in the units of the drawing, whose text is 16 high
 _RADIUS = 3.6
 _DASHES = ("none", "8 4", "8 3 2 3", "2 3")
 # A regular polygon's corners, and its turn from upright as a share of one side. None is a circle.
@@ -26,6 +26,7 @@ class Shape:
     width: float = 0
     dashes: str = "none"
     opacity: float = 1
+    role: str = ""  # "cut" or "mark": what gives a result away
 
 
 class Drawing:
@@ -59,16 +60,41 @@ class Drawing:
     @property
     def legend(self) -> list[tuple[list[Shape], str]]:
         """Each label, with a sample to draw in a box 28 by 16."""
-        named = [layer for layer in self.plot.layers if not isinstance(layer, Regions) and layer.label]
+        named = [layer for layer in self.plot.layers if not isinstance(layer, Regions | Stems) and layer.label]
         return [(_sample(layer), layer.label) for layer in named[:MOST_LEGEND_ENTRIES]]
+
+    @property
+    def names(self) -> Iterator[tuple[float, float, str]]:
+        """Where to write each named point's name."""
+        for layer in (layer for layer in self.plot.layers if isinstance(layer, Points) and layer.names):
+            tops = self.down(layer.y) - _RADIUS * np.sqrt(layer.size) - 4
+            yield from zip(self.across(layer.x).tolist(), tops.round(1).tolist(), map(short, layer.names), strict=True)
+
+    @property
+    def frame(self) -> dict[str, list[object]]:
+        """For the page's script, which draws a selected candidate's cut: each axis's feature, range and ends."""
+        (across, up), x, y = self.plot.features, self.x, self.y
+        return {
+            "x": [across, bool(self.plot.x_names), x.low, x.high, round(self.left, 1), self.right],
+            "y": [up, bool(self.plot.y_names), y.low, y.high, round(self.bottom, 1), self.top],
+        }
 
     def _shapes(self, layer: Layer) -> list[Shape]:
         if isinstance(layer, Regions):
             return self._regions(layer)
         if isinstance(layer, Cut):
+            other, place = (self.y, self.down) if layer.axis == "x" else (self.x, self.across)
+            start, end = place(np.clip(layer.between, other.low, other.high))
             if layer.axis == "x":
-                return [_cut(f"M{self.across(layer.at)} {self.top}V{self.bottom:.1f}")]
-            return [_cut(f"M{self.left:.1f} {self.down(layer.at)}H{self.right}")]
+                return [_cut(f"M{self.across(layer.at)} {start}V{end}")]
+            return [_cut(f"M{start} {self.down(layer.at)}H{end}")]
+        if isinstance(layer, Stems):
+            ends = zip(
+                self.across(layer.x).tolist(), self.down(layer.base).tolist(), self.down(layer.y).tolist(), strict=True
+            )
+            return [
+                Shape("".join(f"M{x:g} {base:g}V{y:g}" for x, base, y in ends), stroke=colour_of(layer.tone), width=1.3)
+            ]
         x, y = self.across(layer.x), self.down(layer.y)
         return _line(layer, x, y) if isinstance(layer, Line) else [_points(layer, x, y, layer.size)]
 
@@ -85,6 +111,7 @@ def _axis(plot: Plot, name: str) -> Axis:
     for regions in (layer for layer in plot.layers if isinstance(layer, Regions)):
         return Axis.of_numbers(getattr(regions, name), margin=0)
     values = [getattr(layer, name) for layer in plot.layers if not isinstance(layer, Cut)]
+    values += [layer.base for layer in plot.layers if isinstance(layer, Stems) and name == "y"]
     values += [[layer.at] for layer in plot.layers if isinstance(layer, Cut) and layer.axis == name]
     if name == "y" and plot.log_y:
         return Axis.of_logarithms(np.concatenate(values))
@@ -92,7 +119,7 @@ def _axis(plot: Plot, name: str) -> Axis:
 
 
 def _cut(path: str) -> Shape:
-    return Shape(path, stroke=INK, width=1.8, dashes="7 5")
+    return Shape(path, stroke=INK, width=1.8, dashes="7 5", role="cut")
 
 
 def _line(line: Line, x: Numbers, y: Numbers) -> list[Shape]:
@@ -106,9 +133,9 @@ def _points(layer: Points | Line, x: Numbers, y: Numbers, area: Numbers | float)
     radius, colour = _RADIUS * np.sqrt(np.broadcast_to(area, x.shape)), colour_of(layer.tone)
     spots = list(zip(x.tolist(), y.tolist(), radius.tolist(), strict=True))
     if layer.tone == "chosen":
-        return Shape("".join(_polygon(a, b, [11, 4.6] * 5, 0) for a, b, _ in spots), colour)
+        return Shape("".join(_polygon(a, b, [11, 4.6] * 5, 0) for a, b, _ in spots), colour, role="mark")
     if layer.tone == "missed":
-        return Shape("".join(_circle(a, b, 1.4 * r + 3) for a, b, r in spots), stroke=colour, width=1.6)
+        return Shape("".join(_circle(a, b, 1.4 * r + 3) for a, b, r in spots), stroke=colour, width=1.6, role="mark")
     marker = _MARKERS[series_of(layer.tone) % len(_MARKERS)]
     if marker is None:
         return Shape("".join(_circle(*spot) for spot in spots), colour, opacity=0.85)

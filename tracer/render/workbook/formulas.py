@@ -84,7 +84,9 @@ class Formula:
             case Leader():
                 return self._unbracketed(expr.choice)
             case Find():
-                return self._call("MATCH", Const(expr.word), expr.span, Const(0))
+                first = self._places[expr.span.table, expr.span.column].keys[0]
+                found = self._call("MATCH", Const(expr.word), expr.span, Const(0))
+                return found if first == 1 else (f"{found[0]}{first - 1:+d}", _SUM)
             case Join():
                 parts = [self._as_text(part) for part in expr.parts]
                 return "&".join(parts if len(parts) > 1 else [*parts, '""']), _JOIN

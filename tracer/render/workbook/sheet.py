@@ -128,7 +128,6 @@ class SheetWriter:
             self._define(grid.table.name, xl_range_abs(grid.top, 0, last, len(grid.columns) - 1))
         if grid.table.area:
             self._define(grid.table.area, xl_range_abs(grid.top, 0, self._sheet.area_end(grid), len(grid.columns) - 1))
-        if not grid.numbered and not grid.table.upright and len(grid.keys) > len(grid.table.keys):
             self._dress_spare_lines(grid)
         if grid.folds:
             self._fold(grid)
@@ -205,16 +204,9 @@ class SheetWriter:
 
     def _dress_spare_lines(self, grid: Grid) -> None:
         """They are bare, and so do not print, until they have something in them."""
-        last = len(grid.columns) - 1
-        start, end = (xl_rowcol_to_cell(grid.first_row, column, col_abs=True) for column in (0, last))
-        first, test, style = 0, f'={start}<>""', "cell"
-        if grid.table.area:
-            first, test, style = (
-                next(i for i, c in enumerate(grid.columns) if c.input),
-                f"=COUNTA({start}:{end})>0",
-                "input",
-            )
-        rule = {"type": "formula", "criteria": test, "format": self._styles.when_in_use(style)}
+        first, last = next(at for at, column in enumerate(grid.columns) if column.input), len(grid.columns) - 1
+        start, end = (xl_rowcol_to_cell(grid.first_row, column, col_abs=True) for column in (first, last))
+        rule = {"type": "formula", "criteria": f"=COUNTA({start}:{end})>0", "format": self._styles.input_fill()}
         self._page.conditional_format(grid.first_row, first, grid.end - 1, last, rule)
 
     def _fold(self, grid: Grid) -> None:

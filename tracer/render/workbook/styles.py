@@ -42,9 +42,8 @@ class Styles:
             self._made[key] = self._book.add_format({"font_color": INK, **_STYLES[name], **changes})
         return self._made[key]
 
-    def when_in_use(self, name: str) -> Any:
-        """A style's rules and fill, as a conditional format."""
-        return self._book.add_format({key: value for key, value in _STYLES[name].items() if key != "valign"})
+    def input_fill(self) -> Any:
+        return self._book.add_format({"bg_color": _STYLES["input"]["bg_color"]})
 
     def mark(self, word: str) -> Any:
         if (word,) not in self._made:

@@ -35,6 +35,7 @@ class Loss(ABC):
     start_text: ClassVar[str]  # may use {target} and {positive}
     residual_text: ClassVar[str]
     leaf_text: ClassVar[str]
+    own_step_text: ClassVar[str] = "y − F"
     parameters: ClassVar[tuple[str, ...]] = ()  # the options that set its fields
     least_target: ClassVar[float] = -LARGEST_NUMBER
     columns_a_leaf: ClassVar[int] = 0  # that a workbook needs to rank a leaf's rows
@@ -101,6 +102,10 @@ class Loss(ABC):
     def for_initial_tree(self) -> "Loss":
         """The loss whose residual, from F = 0, is the target itself."""
         return self
+
+    def own_steps(self, y: Floats, F: Floats) -> Floats:
+        """The value that each row would get in a leaf of its own."""
+        return y - F
 
     @abstractmethod
     def leaf_values(self, leaves: Leaves, y: Floats, F: Floats, r: Floats) -> Floats: ...
@@ -178,7 +183,7 @@ class Loss(ABC):
 class NewtonLoss(Loss):
     """A smooth loss with a link. A leaf takes one Newton step: Σ r over the sum of the second derivatives."""
 
-    largest_score = 300.0
+    largest_score, own_step_text = 300.0, "a row's own Newton step"
     prediction_name: ClassVar[str]
     prediction_symbol: ClassVar[str]
     inverse_link_text: ClassVar[str]
@@ -203,6 +208,10 @@ class NewtonLoss(Loss):
         curvature = leaves.sum(self.curvature(y, F))
         values = np.divide(leaves.sum(r), curvature, out=np.zeros_like(curvature), where=curvature > 0)
         return np.where(curvature < LEAST_CURVATURE * leaves.mass, np.nan, values)
+
+    def own_steps(self, y: Floats, F: Floats) -> Floats:
+        alone = Leaves(np.arange(F.size).reshape(F.shape), None, [F.size])
+        return np.nan_to_num(self.leaf_values(alone, y, F, self.residual(y, F)).reshape(F.shape))
 
     def leaf_formula(self, leaf: LeafCells) -> Expr:
         return guard(leaf.node.steady.eq(1), self.step_formula(leaf.node))

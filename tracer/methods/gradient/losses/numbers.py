@@ -172,7 +172,7 @@ class Huber(_QuantileLoss):
 
     @property
     def start_meaning(self) -> str:
-        return "the median, which outliers cannot drag,"
+        return "the median, which outliers cannot drag"
 
     def in_round(self, y: Floats, F: Floats, weight: Floats | None) -> Self:
         return replace(self, delta=float(Leaves.whole(len(y), weight).quantile(np.abs(y - F), self.quantile)[0]))

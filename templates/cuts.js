@@ -1,0 +1,29 @@
+// The cut in a step's picture follows the candidate that is selected. tracer/render/svg/plot.py describes the frames.
+addEventListener("selected", ({ detail: cell }) => {
+  for (const own of document.querySelectorAll("path.followed")) own.remove();
+  for (const figure of document.querySelectorAll("figure.following")) {
+    figure.classList.remove("following");
+    figure.querySelectorAll(".panel").forEach((panel, index) => (panel.hidden = index > 0));
+  }
+  const cut = cell?.parentElement.dataset.cut;
+  const figure = cell?.closest(".step").querySelector("figure");
+  if (!cut || !figure) return;
+
+  const [feature, at] = cut.split(" ").map(Number);
+  const panels = [...figure.querySelectorAll(".panel")];
+  const axisOf = (panel) => ["x", "y"].find((axis) => JSON.parse(panel.dataset.frame)[axis][0] === feature);
+  const panel = panels.find(axisOf);
+  figure.classList.add("following");
+  if (!panel) return;
+  for (const own of panels) own.hidden = own !== panel;
+
+  const frame = JSON.parse(panel.dataset.frame);
+  const isAcross = axisOf(panel) === "x";
+  const [, isCategory, low, high, start, end] = isAcross ? frame.x : frame.y;
+  const [from, to] = (isAcross ? frame.y : frame.x).slice(4);
+  const places = (isCategory ? [at - 0.5, at + 0.5] : [at]).map((own) => start + ((own - low) / (high - low)) * (end - start));
+  const line = document.createElementNS("http://www.w3.org/2000/svg", "path");
+  line.setAttribute("class", "followed");
+  line.setAttribute("d", places.map((own) => (isAcross ? `M${own} ${from}V${to}` : `M${from} ${own}H${to}`)).join(""));
+  panel.querySelector(".plot").append(line);
+});
