@@ -40,7 +40,7 @@
     if (!isStepping()) return;
     const isTooWide = () => [...current.querySelectorAll(".scroller")].some((own) => own.scrollWidth > own.clientWidth + 1);
     const isTooTall = () => page.scrollHeight > page.clientHeight && !current.matches(".unfolded");
-    // If nothing else will do, a table of candidates leaves its working out, to keep the score and the mark in view.
+    // If nothing else will do, a table leaves its working out, to keep the results and the marks in view.
     for (const isBrief of [false, true]) {
       current.classList.toggle("brief", isBrief && !current.matches(".unfolded"));
       for (let size = Math.max(LEAST_TYPE, Math.round(Math.min(innerHeight / 29, innerWidth / 50))); size >= LEAST_TYPE; size--) {

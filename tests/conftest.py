@@ -15,3 +15,12 @@ def cli(tmp_path, monkeypatch):
         return result
 
     return run
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(trace, name, **options):
+        trace.save(tmp_path / name, **options)
+        return tmp_path / name
+
+    return save

@@ -82,10 +82,12 @@ def check_trace(seed, folder):
             seed
         )
     trace.save(folder / "out.xlsx")
-    trace.save(folder / "out.md", fractions=bool(seed % 2), **dict.fromkeys(LIMITS[: seed % 5], 2))
-    assert not re.search(r"\b(nan|None)\b", (folder / "out.md").read_text("utf-8")), seed
+    view = {"fractions": bool(seed % 2)} | dict.fromkeys(LIMITS[: seed % 5], 2)
+    for name, options in {"out.md": {"fragment": True, "worked": True}, "out.html": {}}.items():
+        trace.save(folder / name, **view, **options)
+        assert not re.search(r"(\b|[MLHV])(nan|None)\b", (folder / name).read_text("utf-8")), seed
     if seed % 25 == 0:
-        trace.save(folder / "out.html")
+        trace.save(folder / "out.pptx", max_rounds=1)
     return True
 
 

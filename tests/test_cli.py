@@ -36,7 +36,7 @@ MISTAKES = {
     "adaboost --patience 2": "held-out",
     "adaboost --holdout 0.95": "fewer than 2",
     "adaboost --holdout 0.2 --test book.csv": "not both",
-    "adaboost -o out.docx": ".xlsx",
+    "adaboost -o out.odt": ".xlsx",
     "adaboost -o book.csv/out.xlsx": "Cannot write",
     "adaboost --table vote -o out.csv": "cannot be written as CSV",
     "adaboost --figure boundary -o out.png": "no boundary figure",
@@ -162,9 +162,9 @@ def test_a_closed_pipe_ends_quietly():
 
 
 def test_outputs_are_the_same_byte_for_byte(tmp_path):
-    names = [f"out.{kind}" for kind in ("xlsx", "html", "tex", "md", "csv", "svg", "png", "pdf")]
+    names = [f"out.{kind}" for kind in ("xlsx", "html", "tex", "md", "csv", "svg", "png", "pdf", "pptx", "docx")]
     for seed in "12":
-        words = ["gbm", "--example", "statquest-regression", "--rounds", "1", "--subsample", "0.8"]
+        words = ["gbm", "--example", "statquest-regression", "--rounds", "1", "--leaves", "2", "--subsample", "0.8"]
         words += [f"--output={tmp_path / seed / name}" for name in names]
         subprocess.run([*TRACER, *words], env=os.environ | {"PYTHONHASHSEED": seed}, check=True, capture_output=True)
     assert [

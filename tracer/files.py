@@ -5,7 +5,6 @@ import secrets
 import stat
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from itertools import chain
 from pathlib import Path
 
 from tracer.errors import TracerError
@@ -27,16 +26,16 @@ def check_destination(path: str, inputs: Sequence[str]) -> None:
 def write_all(contents: Mapping[str, Iterable[bytes]]) -> None:
     """Each is written beside its destination, and only when all are complete do they take their names."""
     drafts: dict[str, Path] = {}
+    new_folders: list[Path] = []
     try:
         for path, content in contents.items():
             with _explained(path):
-                pieces = iter(content)
-                first = next(pieces)  # most mistakes show here, before any folder is made
                 destination = Path(os.path.realpath(path))
+                new_folders[:0] = [folder for folder in destination.parents if not folder.exists()]
                 destination.parent.mkdir(parents=True, exist_ok=True)
                 drafts[path] = destination.with_name(f".tracer-{secrets.token_hex(6)}.tmp")
                 with drafts[path].open("xb") as file:
-                    file.writelines(chain([first], pieces))
+                    file.writelines(content)
                 if destination.exists():
                     drafts[path].chmod(stat.S_IMODE(destination.stat().st_mode))
         for path, draft in drafts.items():
@@ -46,6 +45,9 @@ def write_all(contents: Mapping[str, Iterable[bytes]]) -> None:
         for draft in drafts.values():
             with suppress(OSError):
                 draft.unlink()
+        for folder in new_folders:
+            with suppress(OSError):  # it has files, unless the run failed
+                folder.rmdir()
 
 
 @contextmanager

@@ -67,7 +67,7 @@ def test_every_fraction_equals_its_decimal(name, fragment):
     trace = getattr(tracer, load_example(name).algorithm)(example=name)
     exact, decimal = (html_tables(fragment(trace, digits=12, fractions=fractions)) for fractions in (True, False))
     rows = [pair for a, b in zip(exact, decimal, strict=True) for pair in zip(a.rows, b.rows, strict=True)]
-    pairs = [(a, b) for row in rows for a, b in zip(*row, strict=True) if a != b]
+    pairs = [(a, b) for row in rows for a, b in zip(*row, strict=True) if a != b and row[0][0] != "Made with"]
     assert len(pairs) > 10
     assert [(a, b) for a, b in pairs if not same(by_hand(a), float(b))] == []
 

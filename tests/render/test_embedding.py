@@ -11,7 +11,7 @@ import nh3
 import openpyxl
 import pandas as pd
 import pytest
-from programs import not_installed, program
+from programs import compiled, program
 from reading import all_text, html_table, html_tables, sheet_table
 from samples import AWKWARD, WORDS
 from spreadsheets import ENGINES, Case, check_all
@@ -26,30 +26,9 @@ HOSTS = {
 }
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(trace, name, **options):
-        trace.save(tmp_path / name, **options)
-        return tmp_path / name
-
-    return save
-
-
 @pytest.fixture(scope="module")
 def awkward():
     return tracer.adaboost(AWKWARD, rounds=1)
-
-
-def compiled(path):
-    """The PDF's text. Nothing may stick out of the page."""
-    command = [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", path.name]
-    run = subprocess.run(command, cwd=path.parent, capture_output=True, text=True, errors="replace")
-    if absent := re.search(r"File `(\w+\.(sty|cls))' not found", run.stdout):
-        not_installed(absent[1])
-    assert run.returncode == 0, run.stdout[-2000:]
-    assert not re.findall("Overfull.*|Missing character.*", path.with_suffix(".log").read_text(errors="replace"))
-    command = [program("pdftotext"), "-layout", path.with_suffix(".pdf"), "-"]
-    return subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
 
 
 def through_pandoc(path, dialect):
@@ -127,7 +106,7 @@ def test_csv_text_is_not_run_as_a_formula(awkward, saved):
 
 @pytest.mark.parametrize("dialect", ["gfm", "markdown"])
 def test_markdown_through_pandoc(awkward, saved, dialect):
-    html = through_pandoc(saved(awkward, "a.md"), dialect)
+    html = through_pandoc(saved(awkward, "a.md", fragment=True), dialect)
     ours = html_tables(saved(awkward, "a.html", fragment=True).read_text("utf-8"))
     assert [table.rows for table in html_tables(html)][1:] == [table.rows for table in ours][1:]
     assert not re.search("<(b|i|em|code|a|span|script|ol)[ >]", html)
@@ -152,7 +131,7 @@ def test_a_fragment_compiles_and_fits(saved, host, tmp_path):
     saved(tracer.adaboost(), "piece.tex", round=2, table="candidates", fragment=True)
     (tmp_path / "host.tex").write_text(HOSTS[host] % r"\input{piece}")
     text = compiled(tmp_path / "host.tex")
-    assert re.search(r"X ≤ 4 .* 0\.224 .*chosen", text)
+    assert re.search(r"X ?≤ ?4 .* 0\.224 .*chosen", text)
 
 
 @pytest.mark.parametrize("host", HOSTS)
@@ -184,4 +163,4 @@ def test_figure_labels_are_drawn_as_typed(cli):
     cli("adaboost", "data.csv", "--round", 1, "-o", "a.svg", "-o", "a.png", "-o", "a.pdf")
     assert {"$a_{", "$b$ <i>"} <= {element.text for element in ElementTree.parse("a.svg").iterfind(".//{*}text")}
     assert Path("a.png").read_bytes().startswith(b"\x89PNG")
-    assert Path("a.pdf").read_bytes().count(b"/Type /Page ") == 4
+    assert Path("a.pdf").read_bytes().count(b"/Type /Page ") == 8

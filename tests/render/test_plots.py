@@ -9,8 +9,7 @@ from tracer.render.plots import draw
 
 @pytest.mark.parametrize(("axis", "ends"), [("x", [[7, 0], [7, 1]]), ("y", [[0, 7], [1, 7]])])
 def test_a_cut_keeps_to_one_value_of_its_axis(axis, ends):
-    """Along the line, matplotlib counts from 0 at one edge of the plot to 1 at the other."""
     canvas = matplotlib.figure.Figure()
-    draw(Figure("points", "", "", [Plot("", "a", "b", [Cut(axis, 7, "the split")])]), canvas)
+    draw(Figure("points", "", "", [Plot("a", "b", [Cut(axis, 7, "the split", between=(0, 1))])]), canvas)
     (line,) = canvas.axes[0].lines
     assert line.get_xydata().tolist() == ends

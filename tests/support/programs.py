@@ -1,7 +1,9 @@
 """Where the checkout is, and the outside programs that tests run."""
 
 import os
+import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -20,3 +22,27 @@ def program(name):
     if found is None:
         not_installed(name)
     return found
+
+
+def compiled(path):
+    """The PDF's text. Nothing may stick out of the page."""
+    command = [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", path.name]
+    run = subprocess.run(command, cwd=path.parent, capture_output=True, text=True, errors="replace")
+    if absent := re.search(r"File `(\w+\.(sty|cls))' not found", run.stdout):
+        not_installed(absent[1])
+    assert run.returncode == 0, run.stdout[-2000:]
+    assert not re.findall("Overfull.*|Missing character.*", path.with_suffix(".log").read_text(errors="replace"))
+    return pdf_text(path.with_suffix(".pdf"))
+
+
+def pdf_text(path):
+    command = [program("pdftotext"), "-layout", path, "-"]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
+
+
+def converted(path):
+    """The text of the PDF that LibreOffice makes of a file."""
+    profile = f"-env:UserInstallation={(path.parent / 'profile').as_uri()}"
+    command = [program("soffice"), profile, "--headless", "--convert-to", "pdf", "--outdir", path.parent, path]
+    subprocess.run(command, check=True, capture_output=True, timeout=900)
+    return pdf_text(path.with_suffix(".pdf"))

@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from pptx import Presentation
 from pptx.dml.color import RGBColor
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
@@ -23,7 +24,8 @@ _WIDTH, _HEIGHT, _MARGIN, _GAP = 960, 540, 28, 12
 _ROOM = _WIDTH - 2 * _MARGIN
 _LETTER, _LINE, _ROW = 0.52, 1.22, 1.42  # as shares of the type's size, in Calibri
 _SIZES = (22, 20, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6)
-_LEAST_FIGURE = 250
+_LEAST_FIGURE = 220
+_LEAST_PROSE = 15  # a wide table need not shrink the prose
 _TITLE, _TITLE_ONLY = 0, 5  # layouts of the default template
 
 
@@ -56,7 +58,9 @@ class _Slide:
             end = self._table(table, end, size) + _GAP
             left = max(left, _MARGIN + sum(_column_widths(table, size)) + _GAP)
         if self._screen.figure:
-            end = max(end, self._figure(self._screen.figure, left, top, bottom - _GAP) + _GAP)
+            figure, corners = self._screen.figure, [(left, top), (float(_MARGIN), end)]  # beside the table, or under it
+            left, top = max(corners, key=lambda corner: _scale(figure, *corner, bottom - _GAP))
+            end = max(end, self._figure(figure, left, top, bottom - _GAP) + _GAP)
         self._text(self._below, end, size)
 
     def _fits(self, size: int) -> bool:
@@ -68,7 +72,7 @@ class _Slide:
 
     @staticmethod
     def _text_height(lines: Sequence[tuple[str, str]], size: int) -> float:
-        size = max(size, 12)  # a wide table need not shrink the prose
+        size = max(size, _LEAST_PROSE)
         return sum(math.ceil(len(text) * 0.47 * size / _ROOM) * _LINE * size + 4 for text, _ in lines if text)
 
     def _text(self, lines: Sequence[tuple[str, str]], top: float, size: int) -> float:
@@ -76,7 +80,7 @@ class _Slide:
         if height := self._text_height(lines, size):
             box = self._shapes.add_textbox(Pt(_MARGIN), Pt(top), Pt(_ROOM), Pt(height))
             texts, colours = zip(*((text, colour) for text, colour in lines if text), strict=True)
-            _write(box, texts, max(size, 12), *colours)
+            _write(box, texts, max(size, _LEAST_PROSE), *colours)
         return top + height + 6
 
     def _table(self, table: Printed, top: float, size: int) -> float:
@@ -91,27 +95,32 @@ class _Slide:
         lines = [(texts, ACCENT, "#FFFFFF", True) for texts in table.heading_rows]
         for index, (texts, mark) in enumerate(zip(table.rows, table.marks, strict=True)):
             lines.append((texts, MARK_FILLS.get(mark, BAND if index % 2 else "#F7F9FB"), INK, mark in BOLD_MARKS))
+        for first, last in table.group_spans:  # while they are empty: merging gathers the cells' paragraphs
+            grid.cell(0, first).merge(grid.cell(0, last))
         for row, height, (texts, fill, ink, bold) in zip(grid.rows, heights, lines, strict=True):
             row.height = Pt(height)
             for cell, text, left in zip(row.cells, texts, table.flush_left, strict=True):
                 _fill_cell(cell, text, size, fill, ink, bold, PP_ALIGN.LEFT if left else PP_ALIGN.RIGHT)
-        for first, last in table.group_spans:
+        for first, _ in table.group_spans:
             grid.cell(0, first).text_frame.paragraphs[0].alignment = PP_ALIGN.CENTER
-            if last > first:
-                grid.cell(0, first).merge(grid.cell(0, last))
         return top + sum(heights)
 
     def _figure(self, figure: Figure, left: float, top: float, bottom: float) -> float:
-        (across, down), room = size_of(figure), _WIDTH - _MARGIN - left
-        scale = min(max(room, _LEAST_FIGURE / 2) / across, max(bottom - top, _LEAST_FIGURE / 2) / down, 100)
-        corner = Pt(left + (room - scale * across) / 2), Pt(top)
+        (across, down), scale = size_of(figure), _scale(figure, left, top, bottom)
+        corner = Pt((left + _WIDTH - _MARGIN - scale * across) / 2), Pt(top)
         shape = self._shapes.add_picture(io.BytesIO(picture(figure, "png")), *corner, Pt(scale * across))
         shape._element.nvPicPr.cNvPr.set("descr", f"{figure.title}. {figure.description}")  # it has no API for this
         return top + scale * down
 
 
+def _scale(figure: Figure, left: float, top: float, bottom: float) -> float:
+    """Points an inch, at which the figure fills the room to the right of a corner and below it."""
+    across, down = size_of(figure)
+    return float(np.clip(min((_WIDTH - _MARGIN - left) / across, (bottom - top) / down), 10, 100))
+
+
 def _column_widths(table: Printed, size: int) -> list[float]:
-    return [_LETTER * size * letters + 10 for letters in table.widths]
+    return [_LETTER * size * (letters + 0.6) + 7 for letters in table.widths]
 
 
 def _row_heights(table: Printed, size: int) -> list[float]:

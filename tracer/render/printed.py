@@ -85,9 +85,19 @@ class Printed:
 
     def is_result(self, column: Column) -> bool:
         """Whether a lecturer may want it hidden at first: it is worked out here, and not copied or given."""
-        is_copy = isinstance(column.formula, Ref) and column.formula.table != self.table.key
         names_a_candidate = bool(self.table.cuts) and not column.group and column.kind in _NAMING
-        return not self.table.is_given and (column.kind is Kind.MARK or not (is_copy or names_a_candidate))
+        is_known = self._is_copy(column) or names_a_candidate
+        return not self.table.is_given and (column.kind is Kind.MARK or not is_known)
+
+    def is_detail(self, column: Column) -> bool:
+        """Whether a screen too narrow for the table may leave it out: it is working, or repeats the data."""
+        if self.table.is_given or self.table.upright or column is self.columns[0]:
+            return False
+        is_repeated = self._is_copy(column) and column.kind in (Kind.TEXT, Kind.VALUE)
+        return bool(column.group) or is_repeated or (bool(self.table.cuts) and column.key in ("threshold", "gain"))
+
+    def _is_copy(self, column: Column) -> bool:
+        return isinstance(column.formula, Ref) and column.formula.table != self.table.key
 
     def in_parts(self) -> list["Printed"]:
         """Each repeats the first column."""

@@ -92,8 +92,9 @@ def _add_table(file: Any, table: Printed) -> None:
             paragraph.alignment = WD_ALIGN_PARAGRAPH.LEFT if left else WD_ALIGN_PARAGRAPH.RIGHT
             paragraph.paragraph_format.space_after = 0
             paragraph.paragraph_format.keep_with_next = index + 1 < len(lines) <= _MOST_ROWS_KEPT_TOGETHER
-            run = paragraph.add_run(text)
-            run.font.size, run.font.bold = Pt(size), bold
+            if text:  # merging keeps a paragraph for every cell that has a run
+                run = paragraph.add_run(text)
+                run.font.size, run.font.bold = Pt(size), bold
             if fill:  # python-docx has no API for shading
                 shading = {qn("w:val"): "clear", qn("w:color"): "auto", qn("w:fill"): fill[1:]}
                 cell._tc.get_or_add_tcPr().append(OxmlElement("w:shd", shading))

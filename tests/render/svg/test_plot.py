@@ -11,7 +11,7 @@ from tracer.render.svg.plot import Drawing
 
 
 def line_plot(y_label, heights):
-    return Plot("", "x", y_label, [Line(np.array([0, 1]), np.array(heights), 0)])
+    return Plot("x", y_label, [Line(np.array([0, 1]), np.array(heights), 0)])
 
 
 def test_a_logarithmic_axis_gives_each_power_of_ten_the_same_room():
@@ -29,7 +29,7 @@ def test_plots_share_a_scale_only_if_they_show_the_same_thing():
 
 
 def test_regions_fill_the_plot_from_the_bottom_up():
-    plot = Plot("", "a", "b", [Regions(np.array([0, 1]), np.array([0, 1, 4]), np.array([[0], [1]]))])
+    plot = Plot("a", "b", [Regions(np.array([0, 1]), np.array([0, 1, 4]), np.array([[0], [1]]))])
     drawing = Drawing(plot, [plot], 600, 330)
     left, right, top, bottom = drawing.left, drawing.right, drawing.top, drawing.bottom
     border = bottom - (bottom - top) / 4
