@@ -45,7 +45,11 @@
       current.classList.toggle("brief", isBrief && !current.matches(".unfolded"));
       for (let size = Math.max(LEAST_TYPE, Math.round(Math.min(innerHeight / 29, innerWidth / 50))); size >= LEAST_TYPE; size--) {
         current.style.setProperty("--type", `${size}px`);
-        if (!isTooWide() && !isTooTall()) return;
+        // A tree's diagram is wide, and may read better under its table than beside it.
+        for (const isStacked of current.querySelector(".diagram") ? [true, false] : [false]) {
+          current.classList.toggle("stacked", isStacked);
+          if (!isTooWide() && !isTooTall()) return;
+        }
       }
       if (!isTooWide()) return;
     }

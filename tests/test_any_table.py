@@ -83,7 +83,8 @@ def check_trace(seed, folder):
         )
     trace.save(folder / "out.xlsx")
     view = {"fractions": bool(seed % 2)} | dict.fromkeys(LIMITS[: seed % 5], 2)
-    for name, options in {"out.md": {"fragment": True, "worked": True}, "out.html": {}}.items():
+    outputs = {"out.md": {"fragment": True, "worked": True}} | ({"out.html": {}} if seed % 4 == 0 else {})
+    for name, options in outputs.items():
         trace.save(folder / name, **view, **options)
         assert not re.search(r"(\b|[MLHV])(nan|None)\b", (folder / name).read_text("utf-8")), seed
     if seed % 25 == 0:

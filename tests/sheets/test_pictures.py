@@ -64,4 +64,4 @@ def test_early_stopping_is_explained_in_words(saved):
     text = saved(tracer.gbm(example="moons"), "a.html").read_text("utf-8")
     assert "early_stopping" not in text
     assert "beat none of the previous 5 rounds" in text
-    assert "0.2176" in text  # at three places, three rounds would tie
+    assert "no round has a better held-out log loss than its 0.2176" in text  # at three places, three rounds would tie

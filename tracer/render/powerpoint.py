@@ -20,11 +20,11 @@ from tracer.render.plots import size_of
 from tracer.render.printed import Printed
 from tracer.render.screens import Screen, chapters, slide_parts
 
-_WIDTH, _HEIGHT, _MARGIN, _GAP = 960, 540, 28, 12
+_WIDTH, _HEIGHT, _MARGIN, _TOP, _GAP = 960, 540, 28, 58, 12
 _ROOM = _WIDTH - 2 * _MARGIN
 _LETTER, _LINE, _ROW = 0.52, 1.22, 1.42  # as shares of the type's size, in Calibri
 _SIZES = (22, 20, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6)
-_LEAST_FIGURE = 220
+_LEAST_FIGURE = 240, 170  # across and down
 _LEAST_PROSE = 15  # a wide table need not shrink the prose
 _TITLE, _TITLE_ONLY = 0, 5  # layouts of the default template
 
@@ -51,7 +51,7 @@ class _Slide:
 
     def fill(self) -> None:
         size = next((size for size in _SIZES if self._fits(size)), _SIZES[-1])
-        top = self._text(self._above, 58, size)
+        top = self._text(self._above, _TOP, size)
         bottom = _HEIGHT - _GAP - self._text_height(self._below, size)
         end, left = top, float(_MARGIN)
         for table in self._screen.tables:
@@ -64,11 +64,13 @@ class _Slide:
         self._text(self._below, end, size)
 
     def _fits(self, size: int) -> bool:
-        tables, least_figure = self._screen.tables, _LEAST_FIGURE if self._screen.figure else 0
-        width = max((sum(_column_widths(table, size)) for table in tables), default=0)
-        height = max(sum(sum(_row_heights(table, size)) + _GAP for table in tables), 0.8 * least_figure)
+        tables, (across, down) = self._screen.tables, _LEAST_FIGURE if self._screen.figure else (0, 0)
         text = self._text_height(self._above, size) + self._text_height(self._below, size)
-        return width + least_figure <= _ROOM and 58 + text + height + 2 * _GAP <= _HEIGHT
+        spare_width = _ROOM - max((sum(_column_widths(table, size)) for table in tables), default=0)
+        height = _HEIGHT - _TOP - text - 2 * _GAP
+        spare_height = height - sum(sum(_row_heights(table, size)) + _GAP for table in tables)
+        fits_beside = spare_width >= across and spare_height >= 0 and height >= down
+        return fits_beside or (spare_width >= 0 and spare_height >= down)
 
     @staticmethod
     def _text_height(lines: Sequence[tuple[str, str]], size: int) -> float:

@@ -37,16 +37,17 @@ class Chapter:
 
 
 def chapters(display: Display) -> list[Chapter]:
-    found, closing = [], []
+    """Steps that give the results away come last."""
+    early, late = [], []
     for section in display.document.sections:
         headline = display.sentence(section.headline)
         now = [screen for step in section.steps if not step.closes for screen in _screens(display, section, step)]
         last = [screen for step in section.steps if step.closes for screen in _screens(display, section, step)]
         ending = last or now
         ending[-1:] = [replace(screen, recap=headline) for screen in ending[-1:]]
-        found.append(Chapter(section.key, section.title, _joined(now)))
-        closing += last
-    return [chapter for chapter in (*found, Chapter("results", "Summary", closing)) if chapter.screens]
+        early.append(Chapter(section.key, section.title, _joined(now)))
+        late.append(Chapter("results", "Summary", last) if now else Chapter(section.key, section.title, last))
+    return [chapter for chapter in (*early, *reversed(late)) if chapter.screens]
 
 
 def slide_parts(screen: Screen) -> list[Screen]:

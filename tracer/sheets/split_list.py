@@ -1,6 +1,7 @@
 """Every round's splits in one list, for a document that does not show every round."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -64,4 +65,4 @@ def split_list(context: Context, leaf_text: Callable[[Member, int], str]) -> Sec
         topic="splits",
     )
     headline = f"{counted(len(members), 'tree')}, with {counted(count, 'split')} in all."
-    return Section("trees", "Trees", [step(table)], lift(headline))
+    return Section("trees", "Trees", [replace(step(table), closes=True)], lift(headline))

@@ -41,6 +41,7 @@ def test_the_first_screen_gives_no_answer(visit):
     assert "AdaBoost" in text
     assert "X ≤" not in text
     assert "rounds kept" not in text
+    assert visit("moons").locator("nav a").all_inner_texts()[-2:] == ["Trees", "Summary"]
 
 
 @pytest.mark.parametrize("name", [*example_names(), "standard"])
