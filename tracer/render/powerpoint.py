@@ -59,7 +59,7 @@ class _Slide:
             left = max(left, _MARGIN + sum(_column_widths(table, size)) + _GAP)
         if self._screen.figure:
             figure, corners = self._screen.figure, [(left, top), (float(_MARGIN), end)]  # beside the table, or under it
-            left, top = max(corners, key=lambda corner: _scale(figure, *corner, bottom - _GAP))
+            left, top = max(corners, key=lambda corner: _scale(figure, corner[0], corner[1], bottom - _GAP))
             end = max(end, self._figure(figure, left, top, bottom - _GAP) + _GAP)
         self._text(self._below, end, size)
 
