@@ -1,7 +1,9 @@
 import gzip
 import os
+import shlex
 import subprocess
 import sys
+import time
 import zipfile
 from pathlib import Path
 
@@ -159,6 +161,28 @@ def test_a_closed_pipe_ends_quietly():
     with subprocess.Popen([*TRACER, "gbm", "-o", "-"], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
         run.stdout.close()
         assert run.stderr.read() == b""
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs Linux's /dev/full")
+@pytest.mark.parametrize("ending", ["-o - >/dev/full", "-o - >&-", "- -o - <&-"])
+def test_a_broken_stream_gets_one_line(ending):
+    run = subprocess.run(f"{shlex.join(map(str, TRACER))} adaboost {ending}", shell=True, capture_output=True)
+    assert (run.returncode, run.stderr.count(b"\n"), b"tandard" in run.stderr) == (2, 1, True)
+
+
+def test_redirected_tables_are_utf_8_whatever_the_locale():
+    windows = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    text = subprocess.run([*TRACER, "adaboost", "-o", "-"], env=windows, capture_output=True).stdout.decode()
+    assert ("α" in text, "\\u" in text, "\x1b" in text) == (True, False, False)
+
+
+def test_being_terminated_leaves_no_draft(tmp_path):
+    words = ["gbm", "--example", "moons", "--patience", "500", "--table", "candidates", "-o", "a.csv"]
+    with subprocess.Popen([*TRACER, *words], cwd=tmp_path) as run:
+        while not os.listdir(tmp_path) and run.poll() is None:
+            time.sleep(0.01)
+        run.terminate()
+    assert (run.returncode, os.listdir(tmp_path)) == (143, [])
 
 
 def test_outputs_are_the_same_byte_for_byte(tmp_path):

@@ -89,7 +89,7 @@ class Trace:
         return Exporter(self._result, {"fragment": True}).html()
 
     def _score(self, data: Source) -> Floats:
-        table = read_table(data, encoding=self._result.encoding)
+        table = read_table(data, self._result.reading)
         return self._run.score(new_rows(table, self._run.data.features, self._result.decimal))
 
     def _frame(self, table: str, only: int | None) -> "pd.DataFrame":

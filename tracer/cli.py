@@ -3,6 +3,8 @@
 import atexit
 import gc
 import io
+import os
+import signal
 import sys
 import textwrap
 from collections.abc import Sequence
@@ -86,8 +88,9 @@ def main() -> None:
 
     Start with `tracer adaboost`, which writes the textbook's example to output/adaboost.xlsx.
     """
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # not every console has α
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Windows would redirect in cp1252, which has no α
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # unwinds, and so removes its drafts
     # A short process with many objects: frequent collections, and the last one at exit, cost a tenth of a big run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
@@ -106,12 +109,19 @@ def _trace(method: str, file: str | None, outputs: Sequence[str], **options: Any
     view = {option.name: given.pop(option.name) for option in VIEW_OPTIONS}
     paths = list(dict.fromkeys(outputs or [f"output/{method}.xlsx"]))
     try:
+        if sys.stdout is None:
+            raise TracerError("Standard output is closed. To discard it, send it to /dev/null.")
         checked(view, VIEW_OPTIONS)
         for path in paths:
             format_of(path)
         _run_and_write(method, file, given, view, paths)
     except TracerError as error:
         raise _BadInput(str(error)) from None
+    except BrokenPipeError:
+        raise  # click ends quietly
+    except OSError as error:  # files explain their own faults, so this is standard output's
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # else Python fails again as it flushes at exit
+        raise _BadInput(f"Cannot write to standard output: {error.strerror}.") from None
     except MemoryError:
         raise _BadInput("This run needs more memory than there is. Use fewer rows, features or levels.") from None
 
@@ -133,7 +143,7 @@ def _run_and_write(
         exporter.save(paths)
     show_notes(exporter.notes)
     if TERMINAL not in paths:
-        show_summary(exporter.overview())
+        show_summary(exporter.overview(), result.run.data)
     for path in paths:
         if path != TERMINAL:
             click.echo(f"Wrote {click.format_filename(path)}", err=TERMINAL in paths)

@@ -9,11 +9,14 @@ from typing import TYPE_CHECKING
 
 import click
 
+from tracer.data.dataset import Dataset
 from tracer.document.display import Display
+from tracer.errors import quoted
 from tracer.export import terminal_width
 from tracer.render.printed import printed
 from tracer.render.terminal import table_lines
 from tracer.sheets.handles import SUMMARY
+from tracer.sheets.rule_text import visible
 from tracer.trace.run import Progress
 
 if TYPE_CHECKING:
@@ -50,8 +53,9 @@ def show_notes(notes: Iterable[str]) -> None:
         click.echo(f"Note: {note}", err=True)
 
 
-def show_summary(display: Display) -> None:
+def show_summary(display: Display, data: Dataset) -> None:
     width, overview, table = terminal_width(), display.document.sections[0], display.document.tables[SUMMARY.table]
+    click.echo(textwrap.fill(f"Predicting {quoted(data.target)} in {visible(data.source)}.", width))
     click.echo(textwrap.fill(display.sentence(display.document.method), width))
     if table.keys:
         rounds = printed(display, overview, table)

@@ -28,7 +28,7 @@ _MOST_FIGURES_A_SHEET = 24
 class Exporter:
     def __init__(self, result: Result, options: Mapping[str, Any]) -> None:
         self._result, self._run = result, result.run
-        self._given = {name: value for name, value in checked(options, VIEW_OPTIONS).items() if value is not False}
+        self._given = checked(options, VIEW_OPTIONS)
         check_view(self._given)
         self._view = View(**self._given)
         words = [word for own in VIEW_OPTIONS if own.name in self._given for word in own.words(self._given[own.name])]
@@ -98,7 +98,7 @@ class Exporter:
         table = self._view.table or "summary"
         if table not in TIDY_TABLES:
             raise TracerError(f"--table {table} cannot be written as CSV. Choose from {', '.join(TIDY_TABLES)}.")
-        return csv_pieces(tidy.chunks(self._run, table, self._view.round))
+        return csv_pieces(lambda: tidy.chunks(self._run, table, self._view.round), self._run.data.words)
 
     def _workbook(self, path: str) -> bytes:
         from tracer.render.workbook.book import workbook

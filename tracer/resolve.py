@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from tracer.data.prepare import prepare
+from tracer.data.reading import ReadOptions
 from tracer.data.roles import DataOptions
 from tracer.data.sources import Source, read_table
 from tracer.errors import TracerError
@@ -23,7 +24,7 @@ class Result:
     lesson: Lesson
     story: Story
     inputs: tuple[str, ...]  # absolute paths that no output may replace
-    encoding: str
+    reading: ReadOptions  # for further files
     decimal: str | None
 
 
@@ -40,12 +41,12 @@ def run_method(
         source, options = example.path, _example_options(example, name, options) | options
     _check_conflicts(options)
 
-    encoding, test = options.get("encoding", "utf-8"), options.get("test")
-    table = read_table(source, options.get("sheet"), encoding)
+    reading, test = ReadOptions(**_fields_of(ReadOptions, options)), options.get("test")
+    table, reading = read_table(source, reading), replace(reading, sheet=None, range=None)
     data = prepare(
         replace(table, source=f"the {example.name} example") if example else table,
-        None if test is None else read_table(test, None, encoding),
-        DataOptions(**{field.name: options[field.name] for field in fields(DataOptions) if field.name in options}),
+        None if test is None else read_table(test, reading),
+        DataOptions(**_fields_of(DataOptions, options)),
         method.task(options),
     )
     run = method.run(data, options).fit(progress)
@@ -57,7 +58,11 @@ def run_method(
         story = replace(story, source=example.source, differences=tuple(example.notes), as_published=as_published)
     named = [path for path in (source, test) if isinstance(path, str | os.PathLike)]
     paths = tuple("/dev/stdin" if path == "-" else os.path.abspath(path) for path in named)
-    return Result(run, method.lesson(run), story, paths, encoding, options.get("decimal"))
+    return Result(run, method.lesson(run), story, paths, reading, options.get("decimal"))
+
+
+def _fields_of(kind: type[Any], options: Options) -> dict[str, Any]:
+    return {field.name: options[field.name] for field in fields(kind) if field.name in options}
 
 
 def _example_options(example: Example, method: str, given: Options) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import docx
 import pptx
 import pytest
 from book import BOOK
-from programs import compiled, converted
+from programs import compiled, converted_to, pdf_text
 from reading import html_table
 from samples import AWKWARD, WORDS
 
@@ -42,7 +42,7 @@ def test_a_deck_has_a_slide_for_each_step_of_the_page(book, saved):
     shapes = slides["Round 1: Step 1. Candidate splits"].shapes
     assert [texts(shape.table)[2:] for shape in shapes if shape.has_table] == [candidates(book)]
     assert sum(shape.shape_type == pptx.enum.shapes.MSO_SHAPE_TYPE.PICTURE for shape in shapes) == 1
-    pages = converted(path).split("\f")[:-1]
+    pages = pdf_text(converted_to(path, "pdf")).split("\f")[:-1]
     assert len(pages) == len(slides)
     assert any(re.search(r"1\.667 +◀ chosen", page) for page in pages)
 
@@ -62,7 +62,7 @@ def test_a_handout_has_tables_figures_and_worked_lines(book, saved):
     assert candidates(book) in [texts(table)[2:] for table in handout.tables]
     assert ALPHA in [paragraph.text for paragraph in handout.paragraphs]
     assert len(handout.inline_shapes) == saved(book, "a.html", round=1).read_text("utf-8").count("<figure")
-    assert re.search(r"1\.667 +◀ chosen", converted(path))
+    assert re.search(r"1\.667 +◀ chosen", pdf_text(converted_to(path, "pdf")))
 
 
 def test_users_text_stays_text_in_office_files(saved):

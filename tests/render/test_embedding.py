@@ -2,6 +2,7 @@
 
 import csv
 import re
+import shlex
 import subprocess
 import zipfile
 from pathlib import Path
@@ -11,7 +12,7 @@ import nh3
 import openpyxl
 import pandas as pd
 import pytest
-from programs import compiled, program
+from programs import ROOT, compiled, pdf_text, program
 from reading import all_text, html_table, html_tables, sheet_table
 from samples import AWKWARD, WORDS
 from spreadsheets import ENGINES, Case, check_all
@@ -98,7 +99,7 @@ def test_control_characters_and_long_names_need_no_repair(saved):
 
 
 def test_csv_text_is_not_run_as_a_formula(awkward, saved):
-    with saved(awkward, "a.csv", table="candidates").open(encoding="utf-8", newline="") as file:
+    with saved(awkward, "a.csv", table="candidates").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
     assert {row["category"] for row in rows} == {"'" * (word[0] in "=-@") + word for word in WORDS} | {""}
     assert {row[f"{side}_prediction"] for row in rows for side in ("left", "right")} == {"'+a", "<i>"}
@@ -109,7 +110,7 @@ def test_markdown_through_pandoc(awkward, saved, dialect):
     html = through_pandoc(saved(awkward, "a.md", fragment=True), dialect)
     ours = html_tables(saved(awkward, "a.html", fragment=True).read_text("utf-8"))
     assert [table.rows for table in html_tables(html)][1:] == [table.rows for table in ours][1:]
-    assert not re.search("<(b|i|em|code|a|span|script|ol)[ >]", html)
+    assert not re.search("<(b|i|em|code|a|span|script|ol)[ >]", html.replace("<span>$</span>", "$"))
 
 
 def test_a_fragment_survives_a_sanitiser_and_leaves_its_host_alone(awkward, saved):
@@ -132,6 +133,41 @@ def test_a_fragment_compiles_and_fits(saved, host, tmp_path):
     (tmp_path / "host.tex").write_text(HOSTS[host] % r"\input{piece}")
     text = compiled(tmp_path / "host.tex")
     assert re.search(r"X ?≤ ?4 .* 0\.224 .*chosen", text)
+
+
+def test_a_fragment_can_be_pasted_into_a_frame(saved, tmp_path):
+    piece = saved(tracer.adaboost(), "piece.tex", round=2, table="candidates", fragment=True).read_text("utf-8")
+    (tmp_path / "host.tex").write_text(HOSTS["beamer"] % piece)
+    assert re.search(r"X ?≤ ?4 .* 0\.224 .*chosen", compiled(tmp_path / "host.tex"))
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.html"])
+def test_no_two_dollar_signs_share_a_run_of_text(saved, name):
+    """That is what MathJax and GitHub look for."""
+    trace = tracer.adaboost(pd.DataFrame({"price": ["$5 to $9", "free"] * 2, "y": [0, 1, 0, 1]}))
+    text = saved(trace, name, fragment=True).read_text("utf-8")
+    assert {run.count("$") for run in re.split("<[^>]*>", text)} == {0, 1}
+
+
+def test_markdown_becomes_a_pdf_as_the_docs_say(saved, tmp_path):
+    saved(tracer.adaboost(), "notes.md", round=1, table="summary")
+    command = re.search(r"^pandoc .*", (ROOT / "docs/notes.md").read_text("utf-8"), re.MULTILINE)[0]
+    program("pandoc"), program("lualatex"), program("luaotfload-tool")
+    run = subprocess.run(shlex.split(command), cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert "Missing character" not in run.stderr
+    assert "(1 − 0.1) / 0.1" in pdf_text(tmp_path / "notes.pdf")
+
+
+def test_csv_has_a_byte_order_mark_only_for_text_outside_ascii(saved):
+    trace = tracer.adaboost(pd.DataFrame({"drink": ["café", "thé"] * 2, "y": [0, 1, 0, 1]}))
+    assert saved(trace, "a.csv", table="splits").read_bytes().startswith(b"\xef\xbb\xbfround,")
+    assert saved(trace, "a.csv", table="summary").read_bytes().startswith(b"round,")
+
+
+def test_a_long_number_shows_all_its_digits(saved):
+    data = pd.DataFrame({"x": [123456789012, 123456789013, 123456789014], "y": [0, 1, 1]})
+    cells = [cell for row in openpyxl.load_workbook(saved(tracer.adaboost(data), "a.xlsx"))["Data"] for cell in row]
+    assert {cell.number_format for cell in cells if cell.value == 123456789012} == {"0"}
 
 
 @pytest.mark.parametrize("host", HOSTS)

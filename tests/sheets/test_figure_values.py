@@ -16,7 +16,7 @@ def test_a_rounds_boundary_knows_nothing_of_later_rounds():
     """The first stump, at a = 1.5, misses only the last row, which is far out. The second puts that right."""
     data = pd.DataFrame({"a": [1, 1, 2, 2, 100], "b": [1, 2, 1, 2, 1], "y": [0, 0, 1, 1, 0]})
     drawn = figures("boundary", "gbm", data, depth=1, rounds=2)
-    first, *_, final = (layer for one in drawn for layer in one.content[0].layers if isinstance(layer, Regions))
+    _, first, *_, final = (layer for one in drawn for layer in one.content[0].layers if isinstance(layer, Regions))
     assert (first.x[1:-1].tolist(), first.tones.tolist()) == ([1.5], [[0, 1]])
     assert (final.x[1:-1].tolist(), final.tones.tolist()) == ([1.5, 51], [[0, 1, 0]])
 

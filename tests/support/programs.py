@@ -40,9 +40,9 @@ def pdf_text(path):
     return subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
 
 
-def converted(path):
-    """The text of the PDF that LibreOffice makes of a file."""
-    profile = f"-env:UserInstallation={(path.parent / 'profile').as_uri()}"
-    command = [program("soffice"), profile, "--headless", "--convert-to", "pdf", "--outdir", path.parent, path]
+def converted_to(path, kind):
+    """By LibreOffice, into a folder beside it."""
+    folder, profile = path.parent / "converted", f"-env:UserInstallation={(path.parent / 'profile').as_uri()}"
+    command = [program("soffice"), profile, "--headless", "--convert-to", kind, "--outdir", folder, path]
     subprocess.run(command, check=True, capture_output=True, timeout=900)
-    return pdf_text(path.with_suffix(".pdf"))
+    return folder / f"{path.stem}.{kind}"

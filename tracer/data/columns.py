@@ -26,6 +26,7 @@ class Reader:
         self.table = table
         self.mark = _MARKS.get(decimal or "")
         self.notes: list[str] = []
+        self.gap_spellings: dict[str, list[str]] = {}  # by column, the words that were taken for gaps
         self._columns: dict[int, ColumnReader] = {}
 
     def __getitem__(self, index: int) -> "ColumnReader":

@@ -21,6 +21,7 @@ class Feature:
     name: str
     categories: tuple[str, ...] = ()  # sorted; empty for a number
     median: float = 0.0  # what fills a gap in a number
+    as_typed: bool = False  # whether NA and its like are categories, and not gaps
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,12 @@ class Dataset:
     @property
     def row_sets(self) -> dict[str, Rows]:
         return {"train": self.train} | ({"holdout": self.held_out} if self.held_out else {})
+
+    @property
+    def words(self) -> list[Label]:
+        """All the user's text that an output can hold."""
+        of_features = [word for feature in self.features for word in (feature.name, *feature.categories)]
+        return [self.target, *self.classes, *of_features, *(self.train.names or ())]
 
     def labels(self, codes: Ints) -> NDArray[Any]:
         """The classes at these positions, as the user typed them."""

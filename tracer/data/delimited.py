@@ -1,45 +1,60 @@
-"""CSV and TSV text."""
+"""Text whose values are separated by a sign or by white space."""
 
 import csv
 import io
 import re
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
+from typing import Any
 
 from tracer.data.header import Row, table_in
 from tracer.data.limits import MOST_ROWS, check_shape
+from tracer.data.numerals import Form, form_of, looks_like_number
 from tracer.data.raw import RawTable
-from tracer.errors import TracerError, quoted
+from tracer.data.reading import ReadOptions, text_of
+from tracer.errors import TracerError, counted
 
-_SEPARATORS = "\t;,|"  # of those that fit equally well the first wins, since commas also occur in numbers
+_SIGNS = "\t;,|"  # of those that fit equally well the first wins, since commas also occur in numbers
+_SPACE = " "
 _END = "\ue000"  # a private-use line of our own; an unclosed quote swallows it
 
 
-def read_delimited(source: str, content: bytes, encoding: str) -> RawTable:
-    try:
-        text = content.decode(encoding).removeprefix("\ufeff")
-    except UnicodeError:
-        raise TracerError(
-            f"{source} is not {encoding.upper()} text. Name its encoding, as in --encoding cp1252 or "
-            "--encoding utf-16, or save it as CSV UTF-8."
-        ) from None
-    except (LookupError, ValueError):
-        raise TracerError(f"--encoding: {quoted(encoding)} is not a known encoding. Try cp1252 or utf-16.") from None
-    if text[:200].count("\0") > len(text[:200]) / 4:
-        raise TracerError(f"{source} is full of NUL bytes. If it is UTF-16 text, add --encoding utf-16.")
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+def read(source: str, content: bytes, options: ReadOptions) -> RawTable:
+    text = text_of(source, content, options.encoding)
     if text.count("\n") > 2 * MOST_ROWS:  # the margin allows for titles and empty lines
         check_shape(source, MOST_ROWS + 1, 1)
+    if declared := re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):
+        text, separator = text[declared.end() - 1 :], declared.group(1)
+    else:
+        text = _unquoted_lines(text)
+        separator = _separator(re.sub(r"(?m)^#.*\n", "", text[:100_000]) or text[:100_000])
 
-    declared = re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE)
-    if declared:
-        text = text[declared.end() - 1 :]
-    separator = declared.group(1) if declared else max(_SEPARATORS, key=lambda option: _fit(text, option))
+    rows, lines = _rows(source, text, separator)
+    comments = _comments(rows, options.no_header) if "#" in text else []
+    for index in comments:
+        rows[index] = ()
+    # With commas, one value too many may be a decimal comma. R would have quoted its row names.
+    if not options.no_header and (separator != "," or '\n"' in text):
+        _name_row_names(rows)
+    table = table_in(source, rows, lines, options.no_header, semicolons=separator == ";")
+    notes = [f"Skipped {counted(len(comments), 'comment line')} of {source}."] if comments else []
+    return replace(table, notes=[*notes, *table.notes])
+
+
+def _reader(text: str, separator: str) -> Any:
+    if separator == _SPACE:
+        text = "\n".join(line.strip() for line in text.replace("\t", _SPACE).split("\n"))
+    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+
+
+def _rows(source: str, text: str, separator: str) -> tuple[list[Row], list[int]]:
+    """With the line on which each starts."""
     rows: list[Row] = []
     lines = [1]
     try:
-        reader = csv.reader(io.StringIO(f"{text}\n{_END}"), delimiter=separator, skipinitialspace=True)
+        reader = _reader(f"{text}\n{_END}", separator)
         for row in reader:
             rows.append(tuple(row))  # the garbage collector stops tracking tuples of text, but not lists
             lines.append(reader.line_num + 1)
@@ -47,13 +62,60 @@ def read_delimited(source: str, content: bytes, encoding: str) -> RawTable:
         raise TracerError(f"{source}, line {lines[-1]}: {error}. Check for a quote that is never closed.") from None
     if rows.pop() != (_END,):
         raise TracerError(f"{source}, line {lines[-2]}: a quote is opened and never closed. Close it or remove it.")
-    return table_in(source, rows, lines[: len(rows)], on_sheet=False, semicolons=separator == ";")
+    return rows, lines[: len(rows)]
 
 
-def _fit(text: str, separator: str) -> int:
+def _unquoted_lines(text: str) -> str:
+    """A spreadsheet that did not know the separator holds each line in one cell, and saves it in quotes."""
+    if '\n"' not in text:
+        return text
+    try:
+        return "\n".join(line for (line,) in (row or [""] for row in csv.reader(io.StringIO(text), strict=True)))
+    except (csv.Error, ValueError):  # some line is more than one cell
+        return text
+
+
+def _separator(sample: str) -> str:
+    sign = max(_SIGNS, key=lambda option: _fit(sample, option))
+    by_sign, by_spaces = _fit(sample, sign), _fit(sample, _SPACE)
+    if sign == "\t" and by_sign:  # one space within a value is common, but not several, or one after its quote
+        lines = [line for line in sample.split("\n")[:200] if line.strip()]
+        return _SPACE if by_spaces >= by_sign and all(re.search(r'\S  +\S|\S" +\S', line) for line in lines) else sign
+    only_in_numbers = not re.search(rf"(?<!\d){re.escape(sign)}|{re.escape(sign)}(?!\d)", sample)
+    return _SPACE if by_spaces > by_sign and (not by_sign or only_in_numbers) else sign
+
+
+def _fit(sample: str, separator: str) -> int:
     """How many of the first lines this separator splits into the same number of fields."""
     widths: Counter[int] = Counter()
     with suppress(csv.Error):
-        reader = csv.reader(io.StringIO(text[:100_000]), delimiter=separator, skipinitialspace=True)
-        widths.update(len(row) for row in islice(reader, 200) if len(row) > 1)
+        widths.update(len(row) for row in islice(_reader(sample, separator), 200) if len(row) > 1)
     return max(widths.values(), default=0)
+
+
+def _comments(rows: list[Row], no_header: bool) -> list[int]:
+    """Lines that start with # and do not fit the table. #N/A and #3 are values, and "# of rooms" may be a name."""
+    plain = [index for index, row in enumerate(rows) if row and not row[0].startswith("#")][:200]
+    if not plain:
+        return []
+    width = Counter(len(rows[index]) for index in plain).most_common(1)[0][0]
+    has_numbers = [any(map(looks_like_number, rows[index])) for index in plain]
+    has_header = no_header or not has_numbers[0]
+
+    def is_comment(index: int, row: Row) -> bool:
+        if not row or not re.match(r"#(?!\d)", row[0]) or form_of(row[0]) is Form.ERROR:
+            return False
+        is_prose = any(has_numbers) and not any(map(looks_like_number, row[1:]))
+        return len(row) != width or (is_prose and (has_header or index > plain[0]))
+
+    return [index for index, row in enumerate(rows) if is_comment(index, row)]
+
+
+def _name_row_names(rows: list[Row]) -> None:
+    """R's write.table leaves the column of row names out of the header."""
+    header, *body = [row for row in rows if row] or [()]
+    if len(header) < 2 or not body or any(len(row) != len(header) + 1 for row in body):
+        return
+    has_names = len({row[0] for row in body}) == len(body) and any(row[-1] for row in body)
+    if has_names and any(map(looks_like_number, body[0])):
+        rows[rows.index(header)] = ("", *header)

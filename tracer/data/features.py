@@ -8,6 +8,7 @@ import numpy as np
 from tracer.data.columns import ColumnReader, Reader
 from tracer.data.dataset import UNSEEN, Bools, Feature, Floats, Ints
 from tracer.data.limits import MOST_CATEGORIES
+from tracer.data.numerals import is_gap_among_categories
 from tracer.errors import TracerError, quoted
 
 MISSING = "(missing)"
@@ -28,7 +29,15 @@ def read_feature(column: ColumnReader, categorical: bool) -> Read:
             f"Group them, or leave it out with --drop {quoted(column.name)}."
         )
     column.check_spelling()
-    return column.words
+    return column.words if categorical else _with_gaps(column, column.words)
+
+
+def _with_gaps(column: ColumnReader, words: list[str]) -> list[str]:
+    """NA and its like become empty."""
+    spellings = [word for word in dict.fromkeys(words) if word and is_gap_among_categories(word)]
+    if spellings:
+        column.reader.gap_spellings[column.name] = spellings
+    return ["" if word in spellings else word for word in words] if spellings else words
 
 
 def read_like(reader: Reader, features: Sequence[Feature], wanted_by: str) -> list[Read]:
@@ -48,7 +57,8 @@ def read_like(reader: Reader, features: Sequence[Feature], wanted_by: str) -> li
         # One gap makes pandas write a whole column of codes as 1.0, 2.0.
         by_code = {_code(category): category for category in feature.categories}
         respelt |= {word: by_code.get(_code(word), word) for word in respelt if word.casefold() not in known}
-        columns.append([respelt[word] for word in column.words])
+        words = [respelt[word] for word in column.words]
+        columns.append(words if feature.as_typed else _with_gaps(column, words))
     return columns
 
 
@@ -60,10 +70,10 @@ def gaps_in(column: Read) -> Bools:
     return np.isnan(column) if isinstance(column, np.ndarray) else np.array([not word for word in column])
 
 
-def learn_feature(name: str, column: Read, training: Ints) -> Feature:
+def learn_feature(name: str, column: Read, training: Ints, as_typed: bool) -> Feature:
     if isinstance(column, list):
         categories = {column[row] or MISSING for row in training.tolist()}
-        return Feature(name, tuple(sorted(categories, key=str.casefold)))
+        return Feature(name, tuple(sorted(categories, key=str.casefold)), as_typed=as_typed)
     known = column[training]
     known = np.sort(known)[: np.count_nonzero(known == known)]  # gaps sort last
     if not len(known):

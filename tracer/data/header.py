@@ -17,7 +17,9 @@ _LOOK_AHEAD = 50
 _TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
 
 
-def table_in(source: str, rows: list[Row], lines: list[int], on_sheet: bool, semicolons: bool = False) -> RawTable:
+def table_in(
+    source: str, rows: list[Row], lines: list[int], no_header: bool, on_sheet: bool = False, semicolons: bool = False
+) -> RawTable:
     """`lines` numbers the rows. On a sheet a short row is only unfilled; in text it is ragged."""
     filled = [i for i, row in enumerate(rows) if row and (not is_empty(row[0]) or not all(map(is_empty, row)))]
     if not filled:
@@ -25,7 +27,9 @@ def table_in(source: str, rows: list[Row], lines: list[int], on_sheet: bool, sem
     if len(filled) < len(rows):
         rows, lines = [rows[i] for i in filled], [lines[i] for i in filled]
     word = "row" if on_sheet else "line"
-    titles = _count_titles(rows[:_LOOK_AHEAD])
+    if no_header:
+        rows, lines = [_made_up_header(rows, on_sheet), *rows], [lines[0], *lines]
+    titles = 0 if no_header else _count_titles(rows[:_LOOK_AHEAD])
     header, body, header_line, lines = rows[titles], rows[titles + 1 :], lines[titles], lines[titles + 1 :]
     check_shape(source, len(body), len(_filled(header)))
     if not on_sheet:
@@ -39,7 +43,7 @@ def table_in(source: str, rows: list[Row], lines: list[int], on_sheet: bool, sem
     if body and _is_data([header[i] for i in used if names[i]], [columns[i] for i in used if names[i]]):
         raise TracerError(
             f"{source} seems to have no header: {word} {header_line} looks like data. "
-            "Add a first row of column names, each with a letter in it."
+            "Add --no-header, which names the columns column1, column2 and so on, or add a row of names."
         )
     for index in used[1:]:
         if not names[index]:
@@ -48,6 +52,8 @@ def table_in(source: str, rows: list[Row], lines: list[int], on_sheet: bool, sem
             raise TracerError(
                 f"{source}, {place}: {quoted(columns[index][row])} is in a column with no name. "
                 f"Name the column in {word} {header_line}, or remove the value."
+                + " If the table is only a part of the sheet, give its --range."
+                * on_sheet
             )
     _check_no_total(source, body, f"{word} {lines[-1]}" if lines else "")
     return RawTable(
@@ -56,6 +62,7 @@ def table_in(source: str, rows: list[Row], lines: list[int], on_sheet: bool, sem
         [columns[index] for index in used],
         np.array(lines, dtype=np.intp),
         line_word=word,
+        first_line=header_line,
         sheet_columns=used if on_sheet else (),
         semicolons=semicolons,
         notes=[f"Skipped {counted(titles, word)} above the header, which is {word} {header_line}."] if titles else [],
@@ -64,6 +71,13 @@ def table_in(source: str, rows: list[Row], lines: list[int], on_sheet: bool, sem
 
 def _filled(row: Row) -> list[int]:
     return [index for index, cell in enumerate(row) if not is_empty(cell)]
+
+
+def _made_up_header(rows: Sequence[Row], on_sheet: bool) -> Row:
+    """In text the first row sets the width, so that a ragged row is still found."""
+    used = sorted({index for row in rows for index in _filled(row) if on_sheet or index < len(rows[0])})
+    names = {index: f"column{number}" for number, index in enumerate(used, start=1)}
+    return [names.get(index, "") for index in range(max(len(rows[0]), used[-1] + 1))]
 
 
 def _count_titles(rows: Sequence[Row]) -> int:

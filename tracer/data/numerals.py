@@ -58,6 +58,10 @@ def is_gap_among_words(word: str) -> bool:
     return word == "NA" or word.casefold() in _SURE_GAPS
 
 
+def is_gap_among_categories(word: str) -> bool:
+    return word == "?" or is_gap_among_words(word)
+
+
 def looks_like_number(cell: object) -> bool:
     return form_of(cell) in NUMBERS
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,11 @@ from tracer.data.columns import ColumnReader, Reader
 from tracer.data.dataset import Dataset, Feature, Floats, Ints, Rows
 from tracer.data.features import MISSING, Read, encode, gaps_in, learn_feature, read_feature, read_like
 from tracer.data.limits import LARGEST_WEIGHT, LONGEST_TEXT
+from tracer.data.problems import Problems
 from tracer.data.raw import RawTable
-from tracer.data.roles import DataOptions, assign_roles
+from tracer.data.roles import DataOptions, Roles, assign_roles
 from tracer.data.target import Target, Task, read_target, rows_without_target
-from tracer.errors import TracerError, counted, quoted
+from tracer.errors import TracerError, counted, listing, quoted
 
 
 @dataclass(frozen=True)
@@ -37,27 +39,28 @@ class _Table:
 
 
 def prepare(table: RawTable, test_table: RawTable | None, options: DataOptions, task: Task) -> Dataset:
+    try:
+        return _dataset(table, test_table, options, task)
+    except TracerError as error:
+        raise TracerError(f"{error} {table.elsewhere}".strip()) from None
+
+
+def _dataset(table: RawTable, test_table: RawTable | None, options: DataOptions, task: Task) -> Dataset:
     notes = list(table.notes)
     reader = Reader(table, options.decimal)
     roles = assign_roles(reader, options, notes)
     reader, numbers = _with_targets(reader, roles.target, options, notes)
-    positive = _remembered_positive(reader[roles.target], task) if options.positive is None else options.positive
-    target = read_target(reader[roles.target], task, positive, roles.target in roles.categorical)
-    whole = _Table(
-        reader,
-        numbers,
-        [read_feature(reader[index], index in roles.categorical) for index in roles.features],
-        target.read(reader[roles.target]),
-        None if roles.weights is None else _weights(reader[roles.weights]),
-        None if roles.names is None else reader[roles.names].words,
-    )
+    target, whole = _read_columns(reader, numbers, roles, options, task)
     notes += reader.notes
     names = [table.names[index] for index in roles.features]
     name_column, weight_column = (None if i is None else table.names[i] for i in (roles.names, roles.weights))
 
     usable = _usable_rows(whole, names, options, notes)
     training, held_out = _hold_out(usable, options)
-    features = tuple(learn_feature(name, column, training) for name, column in zip(names, whole.columns, strict=True))
+    features = tuple(
+        learn_feature(table.names[index], column, training, as_typed=index in roles.categorical)
+        for index, column in zip(roles.features, whole.columns, strict=True)
+    )
     _note_filling(whole, features, usable, notes)
     train, test = whole.rows(features, training), whole.rows(features, held_out) if len(held_out) else None
     if test_table is not None:
@@ -79,9 +82,28 @@ def prepare(table: RawTable, test_table: RawTable | None, options: DataOptions, 
         held_out_from_file=test_table is not None,
         name_column=name_column,
         weight_column=weight_column,
-        source=table.source,
+        source=table.place or table.source,
         notes=tuple(notes),
     )
+
+
+def _read_columns(
+    reader: Reader, numbers: Ints, roles: Roles, options: DataOptions, task: Task
+) -> tuple[Target, _Table]:
+    problems, labels = Problems(), reader[roles.target]
+    positive = _remembered_positive(labels, task) if options.positive is None else options.positive
+    target = problems.attempt(partial(read_target, labels, task, positive, roles.target in roles.categorical))
+    columns = [
+        problems.attempt(partial(read_feature, reader[index], index in roles.categorical), reader[index])
+        for index in roles.features
+    ]
+    weight = None if roles.weights is None else problems.attempt(partial(_weights, reader[roles.weights]))
+    y = problems.attempt(partial(target.read, labels)) if target else None
+    problems.check()
+    assert target is not None
+    assert y is not None
+    names = None if roles.names is None else reader[roles.names].words
+    return target, _Table(reader, numbers, [own for own in columns if own is not None], y, weight, names)
 
 
 def new_rows(table: RawTable, features: Sequence[Feature], decimal: str | None) -> Floats:
@@ -104,9 +126,9 @@ def _with_targets(reader: Reader, target: int, options: DataOptions, notes: list
 
 def _remembered_positive(column: ColumnReader, task: Task) -> str | None:
     """The positive class of a workbook that we wrote, if this is still its target."""
-    positive = column.reader.table.roles.get("positive")
-    labels = set(column.words) if positive and task.takes != "number" else set()
-    return positive if len(labels) == 2 and positive in labels else None
+    positive = column.reader.table.roles.get("positive", "")
+    labels = {word.casefold() for word in set(column.words)} if positive and task.takes != "number" else set()
+    return positive if len(labels) == 2 and positive.casefold() in labels else None
 
 
 def _weights(column: ColumnReader) -> Floats:
@@ -121,12 +143,13 @@ def _weights(column: ColumnReader) -> Floats:
 def _usable_rows(table: _Table, names: Sequence[str], options: DataOptions, notes: list[str]) -> Ints:
     raw, usable = table.reader.table, np.ones(len(table.y), dtype=bool)
     for name, column in zip(names, table.columns, strict=True):
-        if options.missing == "fill" or not (gaps := gaps_in(column)).any():
+        if options.missing == "fill" or not (gaps := gaps_in(column) & usable).any():
             continue
         if options.missing == "error":
             place = raw.where(raw.find(name, "--features"), int(gaps.argmax()))
             raise TracerError(f"{place}: the value is missing. Fill it in, or use --missing fill or --missing drop.")
-        notes.append(f"Left out {counted(int(gaps.sum()), 'row')} of {raw.source} with a gap in {quoted(name)}.")
+        left_out = f"Left out {counted(int(gaps.sum()), 'row')} of {raw.source} with a gap in {quoted(name)}."
+        notes.append(left_out + _spellings(table.reader, name))
         usable &= ~gaps
     if not usable.any():
         raise TracerError(f"--missing drop leaves no rows of {raw.source}. Use --missing fill, or --drop a column.")
@@ -138,7 +161,13 @@ def _note_filling(table: _Table, features: Sequence[Feature], usable: Ints, note
         if count := int(gaps_in(column)[usable].sum()):
             filling = f"the category {MISSING}" if feature.categories else f"the training median, {feature.median:.15g}"
             source = table.reader.table.source
-            notes.append(f"Filled {counted(count, 'gap')} in {quoted(feature.name)} of {source} with {filling}.")
+            filled = f"Filled {counted(count, 'gap')} in {quoted(feature.name)} of {source} with {filling}."
+            notes.append(filled + _spellings(table.reader, feature.name))
+
+
+def _spellings(reader: Reader, name: str) -> str:
+    words = reader.gap_spellings.get(name)
+    return f" Gaps include {listing(words)}; --categorical {quoted(name)} keeps those as typed." if words else ""
 
 
 def _hold_out(rows: Ints, options: DataOptions) -> tuple[Ints, Ints]:

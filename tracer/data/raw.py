@@ -41,6 +41,9 @@ class RawTable:
     columns: Sequence[Cells]
     lines: Ints  # each row's line in the file
     line_word: str = "line"
+    first_line: int = 1  # of the header, if it has one
+    place: str = ""  # the source with its sheet and range
+    elsewhere: str = ""  # where else the user's table may be, if this one will not do
     sheet_columns: Sequence[int] = ()  # for a workbook, each column's place on the sheet
     semicolons: bool = False
     categorical: frozenset[str] = frozenset()  # columns that the source itself marks as categories

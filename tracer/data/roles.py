@@ -1,14 +1,22 @@
 """Which column is the target, which are features, and which are left out."""
 
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from tracer.data.columns import Reader
+from tracer.data.columns import ColumnReader, Reader
 from tracer.data.raw import RawTable
-from tracer.errors import TracerError, quoted
+from tracer.errors import TracerError, listing, quoted
 
 _FEWEST_NAMED_ROWS = 4  # in fewer rows, a feature's categories may all differ by chance
+_ROWS_SAMPLED = 1000
+_IDENTIFIER = re.compile(
+    r"(?i:(^|[^a-z])(id|index|idx|row|row.?names?|obs|no|nr|#)\.?$|^(row|sample|serial|case).?(id|num|number)$)"
+    r"|[a-z]I[Dd]$"
+)
+_TARGET = re.compile(r"y|target|label|class|outcome|response|survived|diagnosis", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -73,12 +81,13 @@ def assign_roles(reader: Reader, options: DataOptions, notes: list[str]) -> Role
         if not free:
             raise TracerError(f"{table.source} has no column left to be the target. Name one with --target.")
         found["target"] = free.pop()
+        notes += _doubts(reader, found["target"], free)
 
     if options.features is None:
         features = free
         for index in [index for index in free if index not in categorical]:
             name = quoted(table.names[index])
-            if len(features) > 1 and _only_names_rows(reader, index):
+            if len(features) > 1 and (_only_names_rows(reader[index]) or _only_counts_rows(reader[index])):
                 notes.append(f"Left out the column {name}, which only names the rows. --features would keep it.")
                 features.remove(index)
                 found.setdefault("id", index)
@@ -98,9 +107,37 @@ def _find_all(table: RawTable, names: Sequence[str], flag: str) -> list[int]:
     return list(dict.fromkeys(table.find(part, flag) for part in parts))
 
 
-def _only_names_rows(reader: Reader, index: int) -> bool:
-    column = reader[index]
-    if len(reader.table) < _FEWEST_NAMED_ROWS or column.is_numeric or len(set(column.words)) < len(reader.table):
+def _only_names_rows(column: ColumnReader) -> bool:
+    rows = len(column.reader.table)
+    if rows < _FEWEST_NAMED_ROWS or column.is_numeric or len(set(column.words)) < rows:
         return False
-    column.check_is_words()
-    return True
+    with suppress(TracerError):  # dates and amounts are not names, and are refused with any other problems
+        column.check_is_words()
+        return True
+    return False
+
+
+def _only_counts_rows(column: ColumnReader) -> bool:
+    """In a workbook of ours, any such column was kept on purpose."""
+    table = column.reader.table
+    if table.roles or len(table) < _FEWEST_NAMED_ROWS or not _IDENTIFIER.search(column.name):
+        return False
+    numbers = {int(word) for word in column.words if word.isdecimal() and len(word) < 16}
+    return len(numbers) == len(table) == max(numbers, default=0) - min(numbers, default=0) + 1
+
+
+def _doubts(reader: Reader, guess: int, others: Sequence[int]) -> list[str]:
+    """About a target that nobody named."""
+    names = reader.table.names
+    if len(others) < 2 or _TARGET.fullmatch(names[guess]):
+        return []
+    likelier = [names[index] for index in others if _TARGET.fullmatch(names[index])]
+    if not likelier and not _has_two_values(reader[guess]):
+        likelier = [names[index] for index in others if _has_two_values(reader[index])]
+    such_as = f", such as {listing(likelier, 4)}" if likelier else ""
+    return [f"Guessed that the target is the last column, {quoted(names[guess])}. --target picks another{such_as}."]
+
+
+def _has_two_values(column: ColumnReader) -> bool:
+    cells = column.reader.table.columns[column.index]
+    return len(set(cells[:_ROWS_SAMPLED])) == 2

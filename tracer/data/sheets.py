@@ -1,169 +1,164 @@
-"""Excel workbooks: anyone's sheet, or the data in one that we wrote."""
+"""Finds the table in a workbook of any format: its sheet, and its range there."""
 
 import io
-import warnings
+import re
 import zipfile
-from collections.abc import Container
-from dataclasses import replace
+from abc import ABC, abstractmethod
+from collections.abc import Container, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from datetime import date, time, timedelta
-from itertools import accumulate, takewhile
-from typing import Any
+from functools import cached_property
+from itertools import groupby
 
-import numpy as np
-import openpyxl
 from openpyxl.utils import range_boundaries
 
-from tracer.data import saved
 from tracer.data.header import Row, table_in
-from tracer.data.limits import check_bytes, check_shape
+from tracer.data.limits import check_bytes
 from tracer.data.raw import RawTable, clean_name, column_letters, is_empty
-from tracer.errors import TracerError, listing, quoted, suggestion
+from tracer.data.reading import ReadOptions
+from tracer.errors import TracerError, counted, listing, quoted, suggestion
+
+_ROWS_SEARCHED = 50  # for the target's name
 
 
-def read_sheet(source: str, content: bytes, sheet: str | None) -> RawTable:
+@dataclass(frozen=True)
+class Sheet:
+    title: str
+    rows: list[Row]  # from A1; a row may end early
+    merged: Sequence[tuple[int, range]] = ()  # each merged cell's first column and its rows, from 0
+    hidden_lines: frozenset[int] = frozenset()
+
+    @property
+    def has_table(self) -> bool:
+        """A cover sheet has a cell or so a row, and a table has more."""
+        return sum(len(row) - row.count(None) > 1 for row in self.rows) > 1
+
+    def has_name(self, name: str) -> bool:
+        wanted = clean_name(name).casefold()
+        return any(clean_name(cell).casefold() == wanted for row in self.rows[:_ROWS_SEARCHED] for cell in row)
+
+    @cached_property
+    def unmerged_rows(self) -> list[Row]:
+        """A merged cell's value holds in each of its rows."""
+        rows = list(self.rows)
+        for column, span in self.merged:
+            for index in range(span.start + 1, min(span.stop, len(rows))):
+                if value := rows[span.start][column : column + 1]:
+                    padded = [*rows[index], *[None] * (column - len(rows[index]))]
+                    rows[index] = [*padded[:column], *value, *padded[column + 1 :]]
+        return rows
+
+
+class Book(ABC):
+    source: str
+    titles: Sequence[str]
+    visible: Sequence[str]
+
+    @abstractmethod
+    def sheet(self, title: str) -> Sheet: ...
+
+    def check_values(self, title: str, lines: Container[int], columns: Container[int]) -> None:  # noqa: B027
+        """Refuses formulas that were never calculated, in a format that shows them."""
+
+
+@contextmanager
+def opening(source: str, content: bytes) -> Iterator[None]:
     try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            check_bytes(source, sum(member.file_size for member in archive.infolist()))
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # about styles and extensions that we do not read
-            book = _Book(source, content)
-            return book.own_data() if book.is_ours(sheet) else book.table(sheet)
+        if zipfile.is_zipfile(io.BytesIO(content)) and content.startswith(b"PK"):
+            with zipfile.ZipFile(io.BytesIO(content)) as archive:
+                check_bytes(source, sum(member.file_size for member in archive.infolist()))
+        yield
     except TracerError:
         raise
-    except Exception as error:  # openpyxl lets every kind of parsing error through
+    except Exception as error:  # the libraries let every kind of parsing error through
         raise TracerError(
-            f"{source} is damaged, has a password, or is not an .xlsx workbook. Open it in a spreadsheet program and "
-            "save it again as .xlsx or CSV."
+            f"{source} is damaged, has a password, or is not the workbook that its name says. Open it in a "
+            "spreadsheet program and save it again as .xlsx or CSV."
         ) from error
 
 
-class _Book:
-    def __init__(self, source: str, content: bytes) -> None:
-        self._source, self._content = source, content
-        self._book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-
-    def is_ours(self, sheet: str | None) -> bool:
-        marks = [
-            name for name in (saved.AREAS[saved.DATA], saved.DATA, saved.SHORTENED) if name in self._book.defined_names
-        ]
-        return bool(marks) and (sheet is None or sheet.casefold() == self._range(marks[0])[0].casefold())
-
-    def table(self, sheet: str | None) -> RawTable:
-        titles = [page.title for page in self._book.worksheets]
-        if sheet is None:
-            wanted = [page.title for page in self._book.worksheets if page.sheet_state == "visible"]
-        else:
-            wanted = [title for title in titles if clean_name(title).casefold() == clean_name(sheet).casefold()]
-            if not wanted and sheet.isdecimal() and 1 <= int(sheet) <= len(titles):
-                wanted = [titles[int(sheet) - 1]]
-            if not wanted:
-                raise TracerError(f"--sheet: {self._source} has no sheet {quoted(sheet)}. {suggestion(sheet, titles)}")
-        for title in wanted:
-            rows = self._rows(title)
-            # A cover sheet has a cell or so a row, and a table has more.
-            if sum(len(row) - row.count(None) > 1 for row in rows) > 1:
-                break
-        else:
-            title = wanted[0]
-            rows = self._rows(title)
-        self._check_formulas_have_values(title, range(1, len(rows) + 1))
-        table = table_in(f"{self._source} (sheet {quoted(title)})", rows, list(range(1, len(rows) + 1)), on_sheet=True)
-        if sheet is None and len(titles) > 1:
-            others = listing(other for other in titles if other != title)
-            return replace(table, notes=[f"Read sheet {quoted(title)}. Use --sheet for {others}.", *table.notes])
-        return table
-
-    def own_data(self) -> RawTable:
-        if saved.DATA not in self._book.defined_names:
-            raise TracerError(f"{self._source} does not hold all of its data's rows. Trace the original file instead.")
-        has_areas = saved.AREAS[saved.DATA] in self._book.defined_names
-        title, (left, top, right, _) = self._range(saved.AREAS[saved.DATA] if has_areas else saved.DATA)
-        sheet = self._rows(title)
-
-        def row_at(line: int) -> Row:
-            return (*sheet[line - 1], *[None] * right)[left - 1 : right]
-
-        def is_filled(line: int) -> bool:
-            return not all(map(is_empty, row_at(line)[1:]))
-
-        lines: list[int] = []
-        tables = [name for name in (saved.DATA, saved.HELD_OUT) if name in self._book.defined_names]
-        for name in tables:
-            _, first, _, last = self._range(saved.AREAS[name] if has_areas else name)[1]
-            lines += range(first + 2, min(last, len(sheet)) + 1)
-            if not has_areas:  # rows typed directly under the table count
-                lines += takewhile(is_filled, range(last + 1, len(sheet) + 1))
-        self._check_formulas_have_values(title, set(lines))
-        lines = list(filter(is_filled, lines))
-        if len(tables) > 1 or not has_areas:  # held-out rows go back to their places
-            lines.sort(key=lambda line: number if isinstance(number := row_at(line)[0], int | float) else np.inf)
-
-        groups: list[object] = list(accumulate(row_at(top)[1:], lambda last, group: group or last))
-        names = [clean_name(name) for name in row_at(top + 1)[1:]]
-        columns = list(zip(*(row_at(line)[1:] for line in lines), strict=True))
-        roles = {role: names[groups.index(group)] for role, group in saved.ROLES.items() if group in groups}
-        if saved.POSITIVE in self._book.defined_names:
-            roles["positive"] = str(self._named_value(saved.POSITIVE, sheet))
-        options = self._named_value(saved.OPTIONS, sheet) if saved.OPTIONS in self._book.defined_names else None
-        return RawTable(
-            self._source,
-            names,
-            columns,
-            np.array(lines, dtype=np.intp),
-            line_word="row",
-            sheet_columns=range(left, right),
-            categorical=frozenset(
-                name
-                for name, cells in zip(names, columns, strict=False)
-                if all(isinstance(c, str | None) for c in cells)
-            ),
-            roles=roles,
-            notes=[f"Read the workbook's data, but not its settings. It was made with: {options}"] if options else [],
-        )
-
-    def _range(self, name: str) -> tuple[str, tuple[Any, Any, Any, Any]]:
-        title, cells = next(self._book.defined_names[name].destinations)
-        return title, range_boundaries(cells)
-
-    def _named_value(self, name: str, sheet: list[Row]) -> object:
-        column, line, _, _ = self._range(name)[1]
-        return sheet[line - 1][column - 1]
-
-    def _rows(self, title: str) -> list[Row]:
-        page: Any = self._book[title]
-        page.reset_dimensions()  # some programs record the wrong size
-        rows: list[Row] = []
-        self._valueless: set[tuple[int, int]] = set()
-        for line, cells in enumerate(page.iter_rows(), start=1):
-            values = [_cell_value(cell.value) for cell in cells]
-            # A formula that gave "" is marked as text; one never calculated looks like any empty cell.
-            self._valueless.update(
-                (line, cell.column)
-                for cell in cells
-                if cell.value is None and cell.data_type == "n" and hasattr(cell, "column")
-            )
-            while values and values[-1] is None:
-                values.pop()
-            rows.append(values)
-            check_shape(self._source, line if values else 0, len(values) - values.count(None))
-        return rows
-
-    def _check_formulas_have_values(self, title: str, lines: Container[int]) -> None:
-        suspects = {(line, column) for line, column in self._valueless if line in lines}
-        if not suspects:
-            return
-        page: Any = openpyxl.load_workbook(io.BytesIO(self._content), read_only=True)[title]
-        page.reset_dimensions()
-        for cells in page.iter_rows():
-            for cell in cells:
-                if cell.data_type == "f" and (cell.row, cell.column) in suspects:
-                    raise TracerError(
-                        f"{self._source}, cell {column_letters(cell.column - 1)}{cell.row} holds a formula with no "
-                        "stored value. Open the workbook in a spreadsheet program and save it, to calculate it."
-                    )
-
-
-def _cell_value(value: object) -> object:
+def cell_value(value: object) -> object:
     if isinstance(value, bool):
         return str(value).upper()
+    if isinstance(value, str):
+        return value.replace("\r\n", "\n").replace("\r", "\n") or None
     return str(value) if isinstance(value, date | time | timedelta) else value
+
+
+def table_of(book: Book, options: ReadOptions) -> RawTable:
+    sheet = _guessed_sheet(book, options.target) if options.sheet is None else _named_sheet(book, options.sheet)
+    others = [title for title in book.titles if title != sheet.title and options.sheet is None]
+    elsewhere = f"Use --sheet for {listing(others)}." if others else ""
+    rows = sheet.unmerged_rows
+    lines, columns = (range(1, len(rows) + 1), _table_columns(rows)) if options.range is None else _range(options.range)
+    book.check_values(sheet.title, lines, columns)
+    lines = range(lines.start, min(lines.stop, len(rows) + 1))
+    inside: list[Row] = [[None] * columns.start + list(rows[line - 1][columns.start : columns.stop]) for line in lines]
+    source = f"{book.source} (sheet {quoted(sheet.title)})"
+    try:
+        table = table_in(source, inside, list(lines), options.no_header, on_sheet=True)
+    except TracerError as error:
+        raise TracerError(f"{error} {elsewhere}".strip()) from None
+
+    notes = [f"Read sheet {quoted(sheet.title)}. {elsewhere}"] if others else []
+    first, last = (column_letters(table.sheet_columns[end]) for end in (0, -1))
+    cells = f"{first}{table.first_line}:{last}{table.lines[-1]}"
+    if options.range is None and _filled_columns(inside) != _filled_columns(rows):
+        notes.append(f"Read {cells}, and left out the cells beside it. --range picks another range.")
+    if hidden := len(sheet.hidden_lines.intersection(table.lines.tolist())):
+        notes.append(f"Used every row, including {counted(hidden, 'hidden row')}.")
+    place = f"{book.source} (sheet {quoted(sheet.title)}, {cells})"
+    return replace(table, place=place, elsewhere=elsewhere, notes=[*notes, *table.notes])
+
+
+def _named_sheet(book: Book, name: str) -> Sheet:
+    for title in book.titles:
+        if clean_name(title).casefold() == clean_name(name).casefold():
+            return book.sheet(title)
+    if name.isdecimal() and 1 <= int(name) <= len(book.titles):
+        return book.sheet(book.titles[int(name) - 1])
+    raise TracerError(f"--sheet: {book.source} has no sheet {quoted(name)}. {suggestion(name, book.titles)}")
+
+
+def _guessed_sheet(book: Book, target: str | None) -> Sheet:
+    """The first with a table that names the target; failing that, the first with a table."""
+    first = None
+    for sheet in map(book.sheet, book.visible):
+        if sheet.has_table and (target is None or sheet.has_name(target)):
+            return sheet
+        first = first or (sheet if sheet.has_table else None)
+    return first or book.sheet(book.visible[0])
+
+
+def _range(text: str) -> tuple[range, range]:
+    """Its lines, from 1, and its columns, from 0."""
+    if re.fullmatch(r"(\$?[A-Z]{1,3}\$?[1-9]\d{0,6}):(\$?[A-Z]{1,3}\$?[1-9]\d{0,6})", text.strip().upper()):
+        left, top, right, bottom = (end or 0 for end in range_boundaries(text.strip().upper()))
+        if left <= right and top <= bottom:
+            return range(top, bottom + 1), range(left - 1, right)
+    raise TracerError(f"--range: {quoted(text)} is not a range. Give its first cell and its last, as in B3:F20.")
+
+
+def _filled_columns(rows: Sequence[Row]) -> set[int]:
+    return {column for row in rows for column, cell in enumerate(row) if not is_empty(cell)}
+
+
+def _table_columns(rows: Sequence[Row]) -> range:
+    """Empty columns part a sheet into blocks. The table is the fullest, with any that run down beside it."""
+    filled, width = _filled_columns(rows), max(map(len, rows), default=0)
+    runs = [list(run) for is_filled, run in groupby(range(width), filled.__contains__) if is_filled]
+    if len(runs) < 2:
+        return range(width)
+    blocks = {
+        range(run[0], run[-1] + 1): [sum(not is_empty(cell) for cell in row[run[0] : run[-1] + 1]) for row in rows]
+        for run in runs
+    }
+    fullest = max(blocks.values(), key=sum)
+    header, height = fullest.index(max(fullest)), sum(map(bool, fullest))
+    kept = [
+        columns
+        for columns, counts in blocks.items()
+        if any(counts[: header + 1]) and 2 * sum(bool(a and b) for a, b in zip(counts, fullest, strict=True)) > height
+    ]
+    return range(kept[0].start, kept[-1].stop)

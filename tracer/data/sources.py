@@ -5,54 +5,61 @@ import os
 import re
 import sys
 import zlib
+from importlib import import_module
 from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from tracer.data.delimited import read_delimited
 from tracer.data.limits import MOST_BYTES, check_bytes, check_shape
 from tracer.data.raw import Cells, RawTable, clean_name
+from tracer.data.reading import Format, ReadOptions
 from tracer.errors import TracerError, checked_path
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Source: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
-_WORKBOOKS = (".xlsx", ".xlsm")
-_OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".parquet", ".json", ".zip", ".pdf", ".html")
+# By extension, the module that reads it; anything else is delimited text. They are imported late, being slow to load.
+_WORKBOOKS = {".xlsx": "xlsx", ".xlsm": "xlsx", ".xls": "other_books", ".xlsb": "other_books", ".ods": "other_books"}
+_FORMATS = _WORKBOOKS | {".arff": "weka"}
+_UNREAD = (".numbers", ".parquet", ".json", ".zip", ".pdf", ".html")
 
 
-def read_table(source: Source, sheet: str | None = None, encoding: str = "utf-8") -> RawTable:
-    is_path = isinstance(source, str | os.PathLike)
-    if sheet is not None and not (is_path and Path(str(source)).suffix.lower() in _WORKBOOKS):
-        raise TracerError("--sheet is only for .xlsx workbooks. Leave it out.")
+def read_table(source: Source, options: ReadOptions) -> RawTable:
+    suffix = Path(source).suffix.lower() if isinstance(source, str | os.PathLike) else ""
+    for flag, value in (("--sheet", options.sheet), ("--range", options.range)):
+        if value is not None and suffix not in _WORKBOOKS:
+            raise TracerError(f"{flag} is only for workbooks, such as .xlsx. Leave it out.")
     if not isinstance(source, str | os.PathLike):
         return _read_frame(source)
-    if source == "-":
-        content = sys.stdin.buffer.read(MOST_BYTES + 1)
-        check_bytes("standard input", len(content))
-        return read_delimited("standard input", content, encoding)
+    name, content = ("standard input", _standard_input()) if source == "-" else _file(source)
+    check_bytes(name, len(content))
+    kind = _FORMATS.get(Path(name.lower().removesuffix(".gz")).suffix, "delimited")
+    read: Format = import_module(f"tracer.data.{kind}").read
+    return read(name, content, options)
 
+
+def _standard_input() -> bytes:
+    if sys.stdin is None:
+        raise TracerError("Standard input is closed. Name a file, or pipe the table in.")
+    return sys.stdin.buffer.read(MOST_BYTES + 1)
+
+
+def _file(source: "str | os.PathLike[str]") -> tuple[str, bytes]:
     path = Path(checked_path(source))
     suffix = path.suffix.lower()
-    if suffix in _OTHER_FORMATS:
+    if suffix in _UNREAD:
         raise TracerError(f"{path}: {suffix} files cannot be read. Save the table as .xlsx or CSV.")
     try:
         check_bytes(str(path), path.stat().st_size)
         with gzip.open(path) if suffix == ".gz" else path.open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
+            return path.name, file.read(MOST_BYTES + 1)
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise TracerError(f"{path} is damaged, or is not a gzip file. Pack it again, or use the plain CSV.") from None
     except OSError as error:
         raise TracerError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    check_bytes(str(path), len(content))
-    if suffix in _WORKBOOKS:
-        from tracer.data.sheets import read_sheet
-
-        return read_sheet(path.name, content, sheet)
-    return read_delimited(path.name, content, encoding)
 
 
 def _read_frame(frame: object) -> RawTable:

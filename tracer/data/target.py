@@ -92,6 +92,10 @@ def read_target(column: ColumnReader, task: Task, positive: object, categorical:
     if numeric and (task.takes == "number" or (task.takes == "either" and len(values) > 2)):
         if positive is not None:
             raise TracerError(f"--positive is for a target with two classes, but {name} is fitted as a number.")
+        if task.takes == "either" and not _look_continuous(values, len(found)):
+            column.reader.notes.append(
+                f"Fitted {name} as a number. If its {len(values)} values are classes, add {task.otherwise}."
+            )
         return Target(column.name, (), (), (), task)
 
     _check_classes(name, values, len(found), numeric, task)
@@ -111,6 +115,10 @@ def read_target(column: ColumnReader, task: Task, positive: object, categorical:
     )
 
 
+def _look_continuous(values: NDArray[Any], rows: int) -> bool:
+    return bool((values % 1).any()) or len(values) > min(_MOST_NUMBERED_CLASSES, max(3, rows / 2))
+
+
 def _check_classes(name: str, values: NDArray[Any], rows: int, numeric: bool, task: Task) -> None:
     count = len(values)
     if count == 2:
@@ -120,7 +128,7 @@ def _check_classes(name: str, values: NDArray[Any], rows: int, numeric: bool, ta
             f"{task.who} is for two classes, but the target {name} has {count:,} values "
             f"({listing(values.tolist(), 5)}). Use {task.otherwise}, or choose another --target."
         )
-    if numeric and ((values % 1).any() or count > _MOST_NUMBERED_CLASSES or count > max(3, rows / 2)):
+    if numeric and _look_continuous(values, rows):
         raise TracerError(
             f"The target {name} looks continuous ({count:,} different numbers), and {task.who} needs classes. Use "
             f"{task.otherwise}, choose another --target, or add --categorical {name} if the numbers are classes."

@@ -30,6 +30,7 @@ def plain(value: object) -> str:
 class Precision:
     places: int
     scientific: bool = False
+    is_long: bool = False  # 12 digits or more, which a spreadsheet's General format would cut
 
     def text(self, number: float) -> str:
         if not self.scientific or number == 0:
@@ -96,4 +97,4 @@ def precision_for_data(numbers: Sequence[float], digits: int | None) -> Precisio
     places = min(typed, _DATA_PLACES)
     while places < min(typed, 15) and len({round(number, places) for number in distinct}) < len(distinct):
         places += 1
-    return Precision(places)
+    return Precision(places, is_long=largest >= 1e11)

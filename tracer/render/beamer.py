@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tracer.document.display import Display
 from tracer.render.drawing import short
 from tracer.render.figure_files import FigureFiles
-from tracer.render.latex import paragraph, tabular
+from tracer.render.latex import GROUP_RULE, paragraph, tabular
 from tracer.render.latex_text import OTHER_SCRIPTS, escape
 from tracer.render.palette import ACCENT, MUTED
 from tracer.render.screens import Screen, chapters, slide_parts
@@ -32,7 +32,7 @@ _PREAMBLE = rf"""\documentclass[aspectratio=169]{{beamer}}
 
 
 def slides(display: Display, files: FigureFiles) -> str:
-    lines = [_PREAMBLE, OTHER_SCRIPTS, r"\begin{document}"]
+    lines = [_PREAMBLE, GROUP_RULE, OTHER_SCRIPTS, r"\begin{document}"]
     lines += _frame(display.document.title, Screen("", paragraphs=[("", line) for line in display.small_print]), files)
     for chapter in chapters(display):
         lines.append(rf"\section{{{chapter.title}}}")

@@ -1,9 +1,10 @@
 """CSV at full precision, written a piece at a time."""
 
+import codecs
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -14,7 +15,17 @@ _ROWS_A_PIECE = 20_000
 _RUNS_AS_FORMULA = re.compile(r"(?![-+]\d*\.?\d+\Z)[-+=@\t\r]")
 
 
-def csv_pieces(chunks: Iterable[Mapping[str, NDArray[Any]]]) -> Iterator[bytes]:
+Chunks = Iterable[Mapping[str, NDArray[Any]]]
+
+
+def csv_pieces(chunks: Callable[[], Chunks], words: Iterable[object]) -> Iterator[bytes]:
+    """Excel reads UTF-8 only after a byte-order mark. `words` are all that might call for one."""
+    if not all(str(word).isascii() for word in words) and not all(piece.isascii() for piece in _pieces(chunks())):
+        yield codecs.BOM_UTF8
+    yield from _pieces(chunks())
+
+
+def _pieces(chunks: Chunks) -> Iterator[bytes]:
     for index, chunk in enumerate(chunks):
         if not index:
             yield _lines([list(chunk)])

@@ -31,11 +31,9 @@ def _templates() -> Environment:
 
 def fragment(display: Display, extras: Extras) -> str:
     small_print = display.small_print if extras.small_print else []
-    return (
-        _templates()
-        .get_template("fragment.html")
-        .render(tables=all_tables(display), small_print=small_print, extras=extras)
-    )
+    template = _templates().get_template("fragment.html")
+    html = template.render(tables=all_tables(display), small_print=small_print, extras=extras)
+    return html.replace("$", "<span>$</span>")  # a notebook would typeset a pair of them as maths
 
 
 def page(display: Display) -> str:

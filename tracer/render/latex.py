@@ -1,4 +1,4 @@
-"""LaTeX with booktabs tables: a whole document, or a piece to \\input in an article or a Beamer frame."""
+"""LaTeX with booktabs tables: a whole document, or a piece for an article or a Beamer frame."""
 
 from collections.abc import Iterator
 
@@ -22,16 +22,16 @@ _PREAMBLE = r"""\documentclass{article}
 \raggedright"""
 _FRAGMENT_OPENING = r"""% Best with \usepackage{booktabs,graphicx}, which rule the tables and scale them to fit.
 \begingroup
-\ifdefined\toprule\else
-  \let\toprule\hline \let\midrule\hline \let\bottomrule\hline \def\cmidrule(#1)#2{\cline{#2}}%
-\fi"""
-_FIT = r"""\providecommand{\tracerfit}[1]{%
-  \sbox2{#1}%
+\ifdefined\toprule\else \let\toprule\hline \let\midrule\hline \let\bottomrule\hline \fi"""
+# These macros take no arguments, since a # would fail in a fragment that is pasted into a Beamer frame.
+GROUP_RULE = r"\ifdefined\cmidrule \def\tracerrule{\cmidrule(lr)}\else \let\tracerrule\cline \fi"
+_FIT = r"""\def\tracerfit{%
+  \sbox2{\tracerpiece}%
   \ifdefined\resizebox
     \ifdim\wd2>\linewidth \sbox2{\resizebox{\linewidth}{!}{\usebox2}}\fi
     \ifdim\dimexpr\ht2+\dp2\relax>0.8\textheight \sbox2{\resizebox*{!}{0.8\textheight}{\usebox2}}\fi
   \else
-    \ifdim\wd2>\linewidth \sbox2{\let\small\tiny \tabcolsep=2pt #1}\fi
+    \ifdim\wd2>\linewidth \sbox2{\let\small\tiny \tabcolsep=2pt \tracerpiece}\fi
   \fi
   \par\noindent\makebox[\linewidth]{\usebox2}\par}"""
 
@@ -45,14 +45,21 @@ def latex_fragment(display: Display, extras: Extras) -> str:
 
 
 def _document(display: Display, files: FigureFiles) -> Iterator[str]:
-    yield from (_PREAMBLE, _FIT, OTHER_SCRIPTS, r"\begin{document}", rf"{{\LARGE {display.document.title}\par}}")
+    yield from (
+        _PREAMBLE,
+        GROUP_RULE,
+        _FIT,
+        OTHER_SCRIPTS,
+        r"\begin{document}",
+        rf"{{\LARGE {display.document.title}\par}}",
+    )
     yield from map(paragraph, display.small_print)
     for section in display.document.sections:
         yield rf"\section*{{{section.title}}}"
         yield paragraph(display.sentence(section.headline))
         for block in contents(display, section):
             if isinstance(block, Figure):
-                yield rf"\tracerfit{{\includegraphics[scale=0.7]{{{files.add(block)}}}}}\nopagebreak"
+                yield _fitted(rf"\includegraphics[scale=0.7]{{{files.add(block)}}}") + r"\nopagebreak"
                 yield paragraph(f"{block.title}. {block.description}", r"\small\itshape\centering")
                 continue
             if isinstance(block, Paragraph):
@@ -70,9 +77,9 @@ def _fragment(display: Display, extras: Extras) -> Iterator[str]:
     tables = all_tables(display)
     # What can fit one slide is kept in one box, so that it is scaled to the slide as a whole.
     is_short = sum(len(table.rows) for table in tables) <= _ROWS_A_PAGE
-    yield from (_FRAGMENT_OPENING, _FIT, OTHER_SCRIPTS + "%")
+    yield from (_FRAGMENT_OPENING, GROUP_RULE, _FIT, OTHER_SCRIPTS + "%")
     if is_short:
-        yield r"\tracerfit{\begin{minipage}{\linewidth}"
+        yield r"\def\tracerpiece{\begin{minipage}{\linewidth}"
     for table in tables:
         yield r"\par\medskip" + paragraph(table.caption, r"\small\bfseries\centering") + r"\nopagebreak\smallskip"
         yield from _table(table)
@@ -80,7 +87,7 @@ def _fragment(display: Display, extras: Extras) -> Iterator[str]:
         method = table.method if extras.small_print else ""
         yield from (paragraph(line, _SMALL_PRINT) for line in (method, table.table.omitted) if line)
     yield from (paragraph(line, _SMALL_PRINT) for line in display.small_print if extras.small_print)
-    yield r"\end{minipage}}" * is_short + r"\endgroup"
+    yield r"\end{minipage}}\tracerfit" * is_short + r"\endgroup"
 
 
 def paragraph(text: str, font: str = "") -> str:
@@ -90,8 +97,12 @@ def paragraph(text: str, font: str = "") -> str:
 def _table(table: Printed) -> Iterator[str]:
     for part in table.in_parts():
         for start in range(0, len(part.rows), _ROWS_A_PAGE):
-            yield r"\tracerfit{\small\def\arraystretch{1.1}%"
-            yield "\n".join(tabular(part.with_rows(range(len(part.rows))[start : start + _ROWS_A_PAGE]))) + "}"
+            rows = part.with_rows(range(len(part.rows))[start : start + _ROWS_A_PAGE])
+            yield _fitted("\n".join([r"\small\def\arraystretch{1.1}%", *tabular(rows)]))
+
+
+def _fitted(piece: str) -> str:
+    return rf"\def\tracerpiece{{{piece}}}\tracerfit"
 
 
 def tabular(table: Printed) -> Iterator[str]:
@@ -108,7 +119,7 @@ def tabular(table: Printed) -> Iterator[str]:
 def _headings(table: Printed) -> Iterator[str]:
     if table.groups:
         yield _line([rf"\multicolumn{{{count}}}{{c}}{{{escape(group)}}}" for group, count in table.groups])
-        yield from (rf"\cmidrule(lr){{{first + 1}-{last + 1}}}" for first, last in table.group_spans)
+        yield from (rf"\tracerrule{{{first + 1}-{last + 1}}}" for first, last in table.group_spans)
     yield _line([_heading(column.heading, left) for column, left in zip(table.columns, table.flush_left, strict=True)])
     yield r"\midrule"
 

@@ -58,7 +58,10 @@ _ACCENTS = dict(
 _NEEDS_CARE = re.compile(r"[^A-Za-z0-9 .:;()/+=@!?,'-]|([-,'])(?=\1)")
 
 # pdflatex's standard fonts hold Latin letters only. xelatex and lualatex get the character itself.
-OTHER_SCRIPTS = r"\providecommand{\tracerchar}[2]{\ifdefined\Umathchar#2\else[U+#1]\fi}"
+# \tracerchar{code}{character} prints the one that the engine can. A # here would fail inside a Beamer frame.
+OTHER_SCRIPTS = (
+    r"\expandafter\let\expandafter\tracerchar\csname @\ifdefined\Umathchar second\else first\fi oftwo\endcsname"
+)
 
 
 def escape(text: str) -> str:
@@ -73,7 +76,7 @@ def _character(sign: str) -> str:
     parts = unicodedata.normalize("NFD", sign)
     if parts[0].isascii() and parts[0].isalpha() and parts[1:] in _ACCENTS:
         return f"\\{_ACCENTS[parts[1:]]}{{{parts[0]}}}"
-    return rf"\tracerchar{{{ord(sign):04X}}}{{{sign}}}"
+    return rf"\tracerchar{{[U+{ord(sign):04X}]}}{{{sign}}}"
 
 
 def needs_unicode_engine(latex: str) -> bool:

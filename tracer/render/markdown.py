@@ -43,7 +43,8 @@ def markdown(display: Display, files: FigureFiles) -> str:
 
 
 def _escape(text: str) -> str:
-    return _SPECIAL.sub(r"\\\g<0>", text)
+    """GitHub and Jupyter typeset even an escaped pair of $ as maths, unless each is in an element of its own."""
+    return _SPECIAL.sub(r"\\\g<0>", text).replace("\\$", "<span>\\$</span>")
 
 
 def _paragraph(text: str) -> str:

@@ -99,6 +99,8 @@ DATA_OPTIONS = (
     Option("categorical", "names", "A,B", "Columns to take as categories, even if they look like numbers or dates."),
     Option("positive", "text", "LABEL", "The class that counts as +1. Default: the later in sort order."),
     Option("sheet", "text", "NAME", "A workbook's sheet, by name or number. Default: the first with a table."),
+    Option("range", "text", "B3:F20", "The table's cells on the sheet. Default: found from the empty columns."),
+    Option("no_header", "flag", "", "The first row is data. The columns are then column1, column2 and so on."),
     Option("encoding", "text", "NAME", "A text file's encoding. Default: UTF-8."),
     choice(
         "decimal", "point|comma", "The decimal mark, where the file leaves it in doubt.", {".": "point", ",": "comma"}
@@ -137,8 +139,9 @@ def tree_options(default_depth: str) -> tuple[Option, ...]:
 
 
 def checked(given: Mapping[str, Any], options: Iterable[Option]) -> dict[str, Any]:
-    """The options that were given, each in range. None counts as not given."""
+    """The options that were given, each in range. None counts as not given, and so does a flag that is off."""
     known = {option.name: option for option in options}
     for name in given.keys() - known.keys():
         raise TracerError(f"There is no option {quoted(name)} here. {suggestion(name, known)}")
-    return {name: known[name].check(value) for name, value in given.items() if value is not None}
+    values = {name: known[name].check(value) for name, value in given.items() if value is not None}
+    return {name: value for name, value in values.items() if known[name].kind != "flag" or value}

@@ -55,7 +55,8 @@ class GradientBoosting(Method["Lesson"]):
     def task(self, options: Options) -> Task:
         from tracer.data.target import Task
 
-        return loss_named(options["loss"]).task() if "loss" in options else Task("either", "Gradient boosting")
+        either = Task("either", "Gradient boosting", otherwise="--loss softmax")
+        return loss_named(options["loss"]).task() if "loss" in options else either
 
     def run(self, data: Dataset, options: Options) -> GradientRun:
         from tracer.methods.gradient.run import new_run

@@ -59,7 +59,7 @@ def number_format(kind: Kind, precision: Precision) -> str:
     digits = "0" + "." * bool(precision.places) + "0" * precision.places
     if precision.scientific:
         return digits + "E+00"
-    if kind.rounded:
+    if kind.rounded or precision.is_long:
         return digits
     # An edit may bring more places than the data had, and they must show.
     return digits + "#" * (_DATA_PLACES - precision.places) if precision.places else "General"

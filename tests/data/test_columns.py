@@ -1,0 +1,76 @@
+"""What is guessed about columns, and what the user is told."""
+
+import re
+import shlex
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+from programs import converted_to
+
+import tracer
+
+
+def run(cli, text, *words, method="adaboost", code=0):
+    Path("a.csv").write_text(text)
+    return cli(method, "a.csv", *words, "--table", "candidates", "-o", "out.csv", code=code)
+
+
+def test_a_guessed_target_is_named_with_the_likelier_ones(cli):
+    text = "survived,age,port\n0,20,S\n1,30,C\n1,40,Q\n0,50,S\n"
+    result = run(cli, text)
+    assert "Predicting 'port'" in result.stdout
+    assert re.search("Guessed .*'port'.*--target .*'survived'", result.stderr)
+    assert run(cli, text, "--target", "survived").stderr == ""
+
+
+def test_a_number_that_may_be_classes(cli):
+    assert "--loss softmax" in run(cli, "x,species\n1,0\n2,0\n3,1\n4,1\n5,2\n6,2\n", method="gbm").stderr
+    assert run(cli, "x,y\n1,0\n2,4\n3,1\n4,7\n5,2\n6,2\n", method="gbm").stderr == ""
+
+
+def test_gaps_among_words(cli):
+    text = "soil,y\nsand,0\nNA,1\n?,1\n,1\nloam,0\nNone,0\nsand,0\n"
+
+    def categories():
+        return set(pd.read_csv("out.csv", keep_default_na=False).category)
+
+    assert re.search("Filled 3 gaps .*'NA'.*'\\?'", run(cli, text).stderr)
+    assert categories() == {"sand", "loam", "None", "(missing)"}
+    assert tracer.adaboost("a.csv").predict(pd.DataFrame({"soil": ["NA", "peat"]})).tolist() == [1, 0]
+    run(cli, text, "--categorical", "soil")
+    assert categories() == {"sand", "loam", "None", "(missing)", "NA", "?"}
+    assert "line 3" in run(cli, text, "--missing", "error", code=2).stderr
+
+
+def test_a_row_with_two_gaps_is_left_out_once(cli):
+    notes = run(cli, "a,b,y\n,,0\n1,,1\n2,3,0\n3,4,1\n", "--missing", "drop").stderr
+    assert re.findall(r"Left out (\d) row", notes) == ["1", "1"]
+
+
+def test_one_message_settles_every_column(cli):
+    text = "kids,car doors,day,y\n0,2,2024-01-01,a\n1,4,2024-01-02,b\n2,5more,2024-01-03,a\n3+,2,2024-01-04,b\n"
+    message = run(cli, text, code=2).stderr
+    assert all(cell in message for cell in ("'3+'", "'5more'", "'2024-01-01'"))
+    run(cli, text, *shlex.split(message.partition("add: ")[2]))
+    assert set(pd.read_csv("out.csv").feature) == {"kids", "car doors"}
+
+
+def test_only_a_column_that_is_named_like_an_identifier_and_counts_is_left_out():
+    def features(name, values, **options):
+        data = pd.DataFrame({name: values, "z": [1, 2, 1, 2], "y": [0, 0, 1, 1]})
+        return set(tracer.adaboost(data, **options).candidates().feature)
+
+    assert features("PassengerId", [2, 1, 3, 4]) == {"z"}
+    assert features("PassengerId", [1, 2, 3, 4], features="PassengerId") == {"PassengerId"}
+    assert features("acid", [1, 2, 3, 4]) == {"acid", "z"}
+    assert features("store id", [1, 1, 3, 4]) == {"store id", "z"}
+
+
+def test_true_and_false_after_libreoffice_saves_our_workbook(tmp_path):
+    data = pd.DataFrame({"x": [1, 2, 3, 4, 5], "y": [True, True, False, True, False]})
+    tracer.adaboost(data, positive=False).save(tmp_path / "a.xlsx")
+    openpyxl.load_workbook(tmp_path / "a.xlsx").save(tmp_path / "bare.xlsx")
+    for name in ("a.xlsx", "bare.xlsx"):
+        again = tracer.adaboost(converted_to(tmp_path / name, "xlsx"))
+        assert again.rows().score.tolist() == tracer.adaboost(data, positive=False).rows().score.tolist()
