@@ -68,9 +68,13 @@ def test_only_a_column_that_is_named_like_an_identifier_and_counts_is_left_out()
 
 
 def test_true_and_false_after_libreoffice_saves_our_workbook(tmp_path):
-    data = pd.DataFrame({"x": [1, 2, 3, 4, 5], "y": [True, True, False, True, False]})
-    tracer.adaboost(data, positive=False).save(tmp_path / "a.xlsx")
-    openpyxl.load_workbook(tmp_path / "a.xlsx").save(tmp_path / "bare.xlsx")
-    for name in ("a.xlsx", "bare.xlsx"):
-        again = tracer.adaboost(converted_to(tmp_path / name, "xlsx"))
-        assert again.rows().score.tolist() == tracer.adaboost(data, positive=False).rows().score.tolist()
+    """A label that is typed again becomes a truth value, while the others are still text."""
+    trace = tracer.adaboost(pd.DataFrame({"x": [1, 2, 3, 4, 5], "y": [False, True, False, True, True]}), positive=False)
+    trace.save(tmp_path / "a.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "a.xlsx")
+    _, cells = next(book.defined_names["tracer_data"].destinations)
+    label = book["Data"][cells][2][-1]
+    label.value, label.number_format = False, '"TRUE";"TRUE";"FALSE"'  # as LibreOffice formats a truth value
+    book.save(tmp_path / "a.xlsx")
+    again = tracer.adaboost(converted_to(tmp_path / "a.xlsx", "xlsx"))
+    assert again.rows().score.tolist() == trace.rows().score.tolist()

@@ -70,7 +70,7 @@ def test_text(name, tmp_path):
 
 @pytest.mark.parametrize("name", ["# of rooms", "#"])
 def test_a_hash_may_start_a_name_or_a_value(name, tmp_path):
-    (tmp_path / "a.csv").write_text(f"{name},x,y\n#3,1,a\n#N/A,2,b\n#b,3,b\n#3,4,a\nc,5,a\n")
+    (tmp_path / "a.csv").write_text(f"{name},x,y\n#3,1,a\n#N/A,NA,b\n#b,3,b\n#3,4,a\nc,5,a\n")
     trace = tracer.adaboost(tmp_path / "a.csv", features=[name])
     assert set(trace.candidates().category) == {"#3", "#N/A", "#b", "c"}
 

@@ -188,6 +188,9 @@ class ColumnReader:
     def words(self) -> list[str]:
         """Each cell as text; an empty cell is ""."""
         by_cell = {cell: word_for(cell) for cell in self._counts}
+        # A spreadsheet turns a typed True into TRUE, so that one column can hold both.
+        truths = {word.casefold(): word for word in reversed(by_cell.values()) if word.casefold() in ("true", "false")}
+        by_cell = {cell: truths.get(word.casefold(), word) for cell, word in by_cell.items()} if truths else by_cell
         return [by_cell[cell] for cell in self.cells]
 
     def check_spelling(self) -> None:

@@ -1,4 +1,4 @@
-"""Workbooks in .xls, .xlsb and .ods."""
+"""Workbooks in .xls and .ods."""
 
 import io
 

@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 
 Source: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 # By extension, the module that reads it; anything else is delimited text. They are imported late, being slow to load.
-_WORKBOOKS = {".xlsx": "xlsx", ".xlsm": "xlsx", ".xls": "other_books", ".xlsb": "other_books", ".ods": "other_books"}
+_WORKBOOKS = {".xlsx": "xlsx", ".xlsm": "xlsx", ".xls": "other_books", ".ods": "other_books"}
 _FORMATS = _WORKBOOKS | {".arff": "weka"}
-_UNREAD = (".numbers", ".parquet", ".json", ".zip", ".pdf", ".html")
+_UNREAD = (".xlsb", ".numbers", ".parquet", ".json", ".zip", ".pdf", ".html")
 
 
 def read_table(source: Source, options: ReadOptions) -> RawTable:

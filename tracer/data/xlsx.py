@@ -23,6 +23,7 @@ from tracer.errors import TracerError
 
 # openpyxl leaves these escapes in. It has already undone _x005F_, so that any others were typed.
 _CONTROL_CHARACTER = re.compile("_x(00[01][0-9A-F])_")
+_TRUTH_FORMAT = '"TRUE";"TRUE";"FALSE"'  # LibreOffice may save a truth value as a number in this format
 
 
 def read(source: str, content: bytes, options: ReadOptions) -> RawTable:
@@ -121,7 +122,7 @@ class _Book(Book):
         page.reset_dimensions()  # some programs record the wrong size
         rows: list[Row] = []
         for line, cells in enumerate(page.iter_rows(), start=1):
-            values = [_cell_value(cell.value) for cell in cells]
+            values = [_cell_value(cell) for cell in cells]
             # A formula that gave "" is marked as text; one never calculated looks like any empty cell.
             self._valueless[title].update(
                 (line, cell.column)
@@ -151,7 +152,10 @@ class _Book(Book):
                     )
 
 
-def _cell_value(value: object) -> object:
-    if isinstance(value, str):
+def _cell_value(cell: Any) -> object:
+    value = cell.value
+    if value in (0, 1) and cell.number_format == _TRUTH_FORMAT:
+        value = bool(value)
+    elif isinstance(value, str):
         value = _CONTROL_CHARACTER.sub(lambda escape: chr(int(escape[1], 16)), value)
     return cell_value(value)
