@@ -112,13 +112,16 @@ def test_an_empty_column_inside_a_table_does_not_part_it(tmp_path):
     assert is_the_table(stored(book, tmp_path))
 
 
-def test_merged_cells_and_hidden_rows(cli, tmp_path):
+@pytest.mark.parametrize("kind", ["xlsx", "xls", "ods"])
+def test_merged_cells_and_hidden_rows(kind, cli, tmp_path):
     book = book_with_the_table_at_b3()
     for cells in ("A1:D1", "B4:B6", "B7:B9", "D6:D9"):
         book.active.merge_cells(cells)
     book.active.row_dimensions[5].hidden = book.active.row_dimensions[8].hidden = True
-    assert is_the_table(stored(book, tmp_path))
-    assert "2 hidden rows" in cli("adaboost", "a.xlsx", "-o", "a.csv").stderr
+    book.create_sheet("Cover", 0).merge_cells("B3:B9")
+    path = converted_to(stored(book, tmp_path), kind)
+    assert is_the_table(path)
+    assert ("2 hidden rows" in cli("adaboost", path, "-o", "a.csv").stderr) == (kind != "xls")
 
 
 def test_a_line_break_in_a_cell_reads_as_in_csv(tmp_path):
@@ -139,15 +142,20 @@ def test_a_bad_file_names_the_cause(name, content, cause, tmp_path):
         tracer.adaboost(tmp_path / name)
 
 
+def test_a_sheet_with_no_header(tmp_path):
+    trace = tracer.adaboost(stored(book_with_the_table_at_b3(), tmp_path), range="B4:D11", no_header=True)
+    assert trace.summary().equals(tracer.adaboost(pd.DataFrame(BODY, columns=NAMES)).summary())
+
+
 def test_a_bad_range(tmp_path):
     with pytest.raises(tracer.TracerError, match="B3:F20"):
         tracer.adaboost(stored(book_with_the_table_at_b3(), tmp_path), range="D9:B3")
 
 
-@pytest.mark.parametrize("name", ["a.arff", "a.ods"])
+@pytest.mark.parametrize("name", ["a.arff", "a.xls"])
 def test_the_limits_hold(name, monkeypatch, tmp_path):
     (tmp_path / "a.arff").write_text(ARFF)
-    stored(book_with_the_table_at_b3(), tmp_path).rename(tmp_path / "a.ods")  # calamine goes by the content
+    stored(book_with_the_table_at_b3(), tmp_path).rename(tmp_path / "a.xls")  # calamine goes by the content
     monkeypatch.setattr(limits, "MOST_ROWS", 5)
     with pytest.raises(tracer.TracerError, match="limit of 5 rows"):
         tracer.adaboost(tmp_path / name)

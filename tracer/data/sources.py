@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 Source: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 # By extension, the module that reads it; anything else is delimited text. They are imported late, being slow to load.
-_WORKBOOKS = {".xlsx": "xlsx", ".xlsm": "xlsx", ".xls": "other_books", ".ods": "other_books"}
+_WORKBOOKS = {".xlsx": "xlsx", ".xlsm": "xlsx", ".xls": "xls", ".ods": "ods"}
 _FORMATS = _WORKBOOKS | {".arff": "weka"}
 _UNREAD = (".xlsb", ".numbers", ".parquet", ".json", ".zip", ".pdf", ".html")
 

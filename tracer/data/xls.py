@@ -1,4 +1,4 @@
-"""Workbooks in .xls and .ods."""
+"""Excel's older format."""
 
 import io
 
@@ -13,10 +13,10 @@ from tracer.data.sheets import Book, Sheet, cell_value, opening, table_of
 
 def read(source: str, content: bytes, options: ReadOptions) -> RawTable:
     with opening(source, content):
-        return table_of(_Book(source, content), options)
+        return table_of(CalamineBook(source, content), options)
 
 
-class _Book(Book):
+class CalamineBook(Book):
     def __init__(self, source: str, content: bytes) -> None:
         self.source, self._book = source, CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
