@@ -5,11 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from tracer.document.display import Display
-from tracer.document.figures import Figure
+from tracer.document.figures import Branch, Figure
 from tracer.document.model import Paragraph, Section, Step, Table
+from tracer.render.drawing import TreeLayout
 from tracer.render.printed import Printed, printed
 
 _LINES_A_SCREEN, _LETTERS_A_LINE = 17, 125  # at the least size that reads from the back of a room
+_MOST_BOXES_BESIDE = 9
 
 
 @dataclass(frozen=True)
@@ -85,10 +87,18 @@ def _screens(display: Display, section: Section, step: Step) -> Iterator[Screen]
         yield from _table_screens(tables, figures if tables is groups[0] else [])
 
 
+def _is_large_tree(figure: Figure) -> bool:
+    """Beside its table it would be too small to read."""
+    return isinstance(figure.content, Branch) and len(TreeLayout(figure.content).boxes) > _MOST_BOXES_BESIDE
+
+
 def _table_screens(tables: list[Printed], figures: list[Figure]) -> Iterator[Screen]:
     """Arithmetic that would not fit beneath its table follows on a screen of its own, with any second figure."""
     main, worked = tables[0], [line for table in tables for line in table.worked]
-    first, second, *_ = [*figures, None, None]
+    first, second = figures[0] if figures else None, figures[1] if len(figures) > 1 else None
+    if first and _is_large_tree(first):
+        yield Screen(f"{main.table.title}, drawn", figure=first)
+        first = None
     screen = Screen(main.table.title, main.sentence, main.method, tables, first, worked)
     lines = sum(len(table.excerpt) for table in tables) + sum(math.ceil(len(line) / _LETTERS_A_LINE) for line in worked)
     if not second and (lines <= _LINES_A_SCREEN or not worked):

@@ -98,7 +98,7 @@ def tree_figure(cells: TreeCells, leaf_text: Callable[[int], str]) -> Figure | N
         return Branch(f"{name}\n{rule_at(cells, tree, node)}", children)
 
     leaves = int(tree.is_leaf.sum())
-    description = f"A row goes left where the answer is yes, and ends in one of {leaves:,} leaves."
+    description = f"A row answers each rule on its way, and ends in one of {leaves:,} leaves."
     if leaves == 1:
         description = "The tree is a single leaf."
     return Figure("tree", figure_title(cells, "the tree"), description, branch(0, 0))

@@ -12,6 +12,7 @@ from tracer.gallery import load_example
 QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-sync"]
 RUNS = {
     "standard": lambda: tracer.adaboost(convention="standard"),
+    "deep": lambda: tracer.gbm(depth=4, rounds=1),
     "awkward": lambda: tracer.adaboost(AWKWARD, rounds=1),
     "three classes": lambda: tracer.adaboost(pd.DataFrame({"x": range(6), "y": list("aabbcc")}), rounds=2),
     "wide": lambda: tracer.adaboost(

@@ -40,6 +40,7 @@ def test_accessible_and_within_the_screen(visit, name, width):
 @pytest.mark.parametrize("name", ["standard", "quadratic"])
 def test_the_chosen_candidate_is_in_view(visit, name, width):
     page = visit(name, "round-1-2", width)
+    assert page.evaluate("scrollY") == 0
     expect(page.locator(".step.current .chosen td").last).to_be_in_viewport(ratio=0.98)  # all but a pixel
 
 

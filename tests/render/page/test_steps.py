@@ -64,6 +64,13 @@ def test_a_long_table_starts_with_the_chosen_row_and_the_runner_up(visit):
     assert rows.count() > 20
 
 
+def test_a_deep_tree_can_be_read(visit):
+    page = visit("deep", "round1.tree")
+    page.keyboard.press("ArrowLeft")
+    assert page.locator(".step.current rect.leaf").count() == 16
+    assert page.locator(".step.current .diagram text").last.bounding_box()["height"] >= 14
+
+
 def test_results_wait_until_they_are_revealed(visit):
     page = visit("textbook", "round-1-2")
     chosen = page.locator("[id='round-1-2']").get_by_text("◀ chosen")
