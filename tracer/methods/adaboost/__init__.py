@@ -24,7 +24,7 @@ class AdaBoost(Method["Lesson"]):
     name, default_example = "adaboost", "textbook"
     help = """Trace AdaBoost.
 
-    FILE is a CSV, TSV, gzipped CSV or .xlsx table, or - for standard input. Without it, the textbook's ten rows are
+    FILE is a text, workbook or ARFF table, or - for standard input. Without it, the textbook's ten rows are
     traced as the book does it.
 
     \b

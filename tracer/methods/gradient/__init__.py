@@ -26,7 +26,7 @@ class GradientBoosting(Method["Lesson"]):
     name, default_example = "gbm", "quadratic"
     help = """Trace gradient (residual) boosting.
 
-    FILE is a CSV, TSV, gzipped CSV or .xlsx table, or - for standard input. Without it, the quadratic example is
+    FILE is a text, workbook or ARFF table, or - for standard input. Without it, the quadratic example is
     traced.
 
     \b
