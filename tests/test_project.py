@@ -27,6 +27,7 @@ MAY_IMPORT = {
     "sheets": ["trace", "trees", "data", "document"],
     "methods/adaboost": BELOW_METHODS,
     "methods/gradient": BELOW_METHODS,
+    "methods/xgboost": [*BELOW_METHODS, "methods.gradient"],
     "render": ["document"],
 }
 
@@ -53,7 +54,7 @@ def test_nothing_below_the_methods_names_one(part):
 
 
 def test_the_public_surface():
-    assert dir(tracer) == ["Trace", "TracerError", "__version__", "adaboost", "gbm"]
+    assert dir(tracer) == ["Trace", "TracerError", "__version__", "adaboost", "gbm", "xgboost"]
     shared = {"round", "node", "feature", "threshold", "category"}
     for trace, summary, rows in [
         (tracer.adaboost(), {"error", "alpha", "train_accuracy"}, {"weight", "updated_weight", "normalized_weight"}),

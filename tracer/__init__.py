@@ -1,4 +1,4 @@
-"""Step-by-step traces of AdaBoost and gradient boosting."""
+"""Step-by-step traces of AdaBoost, gradient boosting and XGBoost."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -6,9 +6,9 @@ from tracer.errors import TracerError
 from tracer.version import __version__
 
 if TYPE_CHECKING:
-    from tracer.api import Trace, adaboost, gbm
+    from tracer.api import Trace, adaboost, gbm, xgboost
 
-__all__ = ["Trace", "TracerError", "__version__", "adaboost", "gbm"]
+__all__ = ["Trace", "TracerError", "__version__", "adaboost", "gbm", "xgboost"]
 
 
 def __getattr__(name: str) -> Any:

@@ -34,6 +34,14 @@ def gbm(data: "Source | None" = None, **options: Any) -> "Trace":
     return Trace(run_method("gbm", data, options))
 
 
+def xgboost(data: "Source | None" = None, **options: Any) -> "Trace":
+    """Traces XGBoost's exact method on a file or a DataFrame, by default StatQuest's regression example.
+
+    `tracer xgboost --help` lists the options, such as `reg_lambda=0, gamma=130`. Bad input raises TracerError.
+    """
+    return Trace(run_method("xgboost", data, options))
+
+
 class Trace:
     """A finished run, as `adaboost` and `gbm` return it. Each table covers all rounds unless one is named."""
 

@@ -50,6 +50,7 @@ class _TraceCommand(click.Command):
         self._sections = {
             "Data": DATA_OPTIONS,
             "Model": method.model_options,
+            "Other books' ways": method.variant_options,
             "Held-out rows": HELD_OUT_OPTIONS,
             "What to show": VIEW_OPTIONS,
         }
@@ -67,9 +68,10 @@ class _TraceCommand(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         records = {param.name: record for param in self.get_params(ctx) if (record := param.get_help_record(ctx))}
         sections = {
-            title: [records.pop(option.name) for option in options] for title, options in self._sections.items()
+            title: [records.pop(option.name) for option in options if not option.common]
+            for title, options in self._sections.items()
         }
-        for title, rows in {"Options": list(records.values()), **sections}.items():
+        for title, rows in {"Common options": list(records.values()), **sections}.items():
             with formatter.section(title):
                 formatter.write_dl(rows, col_max=24)
 
@@ -77,14 +79,14 @@ class _TraceCommand(click.Command):
 def _click_option(option: Option) -> click.Option:
     if option.kind == "flag":
         return click.Option([option.flag], is_flag=True, help=option.help)
-    kind, repeats = _TYPES.get(option.kind), option.kind == "names"
+    kind, repeats = _TYPES.get(option.kind), option.kind in ("names", "rows by round")
     return click.Option([option.flag], type=kind, multiple=repeats, metavar=option.metavar, help=option.help)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(__version__, prog_name="boost-tracer")
 def main() -> None:
-    """Trace AdaBoost and gradient boosting step by step, as live workbooks and lecture tables.
+    """Trace AdaBoost, gradient boosting and XGBoost step by step, as live workbooks and lecture tables.
 
     Start with `tracer adaboost`, which writes the textbook's example to output/adaboost.xlsx.
     """
@@ -98,10 +100,14 @@ def main() -> None:
 
 @main.command()
 def examples() -> None:
-    """List the bundled examples, with their sources."""
-    for example in map(load_example, example_names()):
-        click.secho(f"tracer {example.algorithm} --example {example.name}", bold=True)
-        click.echo(textwrap.indent(textwrap.fill(f"{example.about}. Source: {example.source}.", 76), "    "))
+    """List the bundled examples, with their sources and where those print other figures."""
+    bundled = list(map(load_example, example_names()))
+    for method in METHODS.values():
+        click.secho(f"{method.title}\n", bold=True, underline=True)
+        for example in (example for example in bundled if example.algorithm == method.name):
+            click.secho(f"  tracer {method.name} --example {example.name}", bold=True)
+            about = " ".join([f"{example.about}. Source: {example.source}.", *example.notes])
+            click.echo(textwrap.indent(textwrap.fill(about, 74), " " * 6) + "\n")
 
 
 def _trace(method: str, file: str | None, outputs: Sequence[str], **options: Any) -> None:

@@ -37,9 +37,10 @@ def run_method(
     if source is not None and "example" in options:
         raise TracerError("Give a data file or --example, but not both.")
     if source is None:
-        example = load_example(options.get("example", method.default_example))
+        example = load_example(options.get("example") or method.default_example(options))
         source, options = example.path, _example_options(example, name, options) | options
     _check_conflicts(options)
+    method.check(options)
 
     reading, test = ReadOptions(**_fields_of(ReadOptions, options)), options.get("test")
     table, reading = read_table(source, reading), replace(reading, sheet=None, range=None)

@@ -41,6 +41,33 @@ GBM = [
     {"loss": "poisson", "holdout": 0.25},
     {"loss": "poisson", "weights": "w", "init": 4, "depth": 1},
     {"loss": "log", "init": 0.3, "depth": 1},
+    {"loss": "log", "carry_digits": 1, "depth": 1},
+    {"loss": "squared", "carry_digits": 1, "depth": 1},
+]
+VARIANTS = [
+    *({"convention": "r2", "loss": loss, "depth": 2} for loss in ("linear", "square", "exponential")),
+    {"convention": "r2", "depth": 1, "weights": "w", "rounds": 8, "carry_digits": 4},
+    {"convention": "r2", "leaves": 3, "holdout": 0.25, "patience": 1},
+    {"resample": True},
+    {"resample": True, "convention": "sklearn", "classes": 3, "depth": 2},
+    {"resample": True, "weights": "w", "carry_digits": 3, "constant_learner": True},
+    {"draws": [[1, 2, 2, 5, 9], [3, 3], [4, 6, 7, 8, 14, 14]], "error_scale": "rows"},
+    {"pool": True},
+    {"pool": True, "pick": "furthest", "rounds": 4},
+    {"pool": True, "pick": "furthest", "weights": "w", "convention": "sklearn", "holdout": 0.25},
+    {"thresholds": "grid"},
+    {"thresholds": "grid", "grid_steps": 3, "criterion": "gini", "ties": "last", "weights": "w"},
+    {"constant_learner": True, "rounds": 5},
+    {"constant_learner": True, "convention": "sklearn", "classes": 3},
+    {"carry_digits": 3},
+]
+XGBOOST = [
+    *({"loss": loss, "gaps": gaps} for loss in ("squared", "log") for gaps in (False, True)),
+    {"loss": "squared", "depth": 3, "gaps": True, "gain": "half", "init": 0.5},
+    {"loss": "squared", "gaps": True, "weights": "w", "ties": "first"},
+    {"loss": "squared", "gaps": True, "subsample": 0.7, "max_features": 2, "holdout": 0.25, "patience": 1},
+    {"loss": "log", "gaps": True, "ties": "last", "carry_digits": 2},
+    {"loss": "softmax", "classes": 3, "gaps": True, "depth": 1, "weights": "w"},
 ]
 
 
@@ -52,9 +79,19 @@ def edited_cases(folder, algorithm, variants, count):
         # The engine would draw other rows for other weights, and a workbook's samples stay as drawn.
         kept = "w" if {"subsample", "weights"} <= variant.keys() else random.choice(["a", "b", "c"])
         edited[kept] = data[kept]
-        options = {"rounds": 3 if algorithm == "adaboost" else 2} | {k: v for k, v in variant.items() if k != "classes"}
+        options = {"rounds": 3 if algorithm == "adaboost" else 2} | {
+            k: v for k, v in variant.items() if k not in ("classes", "gaps")
+        }
         settings = {"learning_rate": float(random.choice([0.3, 0.5, 1, 1.5]))}
-        if algorithm == "adaboost" and seed % 2:
+        if algorithm == "xgboost":
+            choices = {
+                "reg_lambda": [0, 1, 2.5],
+                "reg_alpha": [0, 0, 0.3],
+                "gamma": [0, 0.2, 4],
+                "min_child_weight": [0, 0.5, 1],
+            }
+            settings |= {name: float(random.choice(own)) for name, own in choices.items()}
+        if algorithm == "adaboost" and seed % 2 and options.get("convention") != "r2":
             settings["log_base"] = ["e", 10, 2][seed % 3]
         if options.get("loss") in ("huber", "quantile"):
             settings["quantile"] = float(random.choice([0.3, 0.5, 0.85]))
@@ -63,7 +100,14 @@ def edited_cases(folder, algorithm, variants, count):
 
 
 @pytest.fixture(
-    scope="module", params=[("adaboost", ADABOOST, 42), ("gbm", GBM, 2 * len(GBM))], ids=lambda given: given[0]
+    scope="module",
+    params=[
+        ("adaboost", ADABOOST, 42),
+        ("gbm", GBM, 2 * len(GBM)),
+        ("adaboost", VARIANTS, 34),
+        ("xgboost", XGBOOST, 36),
+    ],
+    ids=["adaboost", "gbm", "variants", "xgboost"],
 )
 def random_edits(request, tmp_path_factory):
     return edited_cases(tmp_path_factory.mktemp("edits"), *request.param)
@@ -100,6 +144,17 @@ def test_relabelling_two_of_the_books_rows_moves_the_splits(engine, tmp_path):
     case = Case.of(tmp_path / "book.xlsx", "adaboost", BOOK, {}, edited)
     assert [splits[0] for splits in case.splits(case.after)] == ["X ≤ 4.5", "X ≤ 6.5", "X ≤ 5.5"]
     check_all(engine, [case])
+
+
+@ENGINES
+def test_raising_gamma_takes_a_branch_off(engine, tmp_path):
+    data = pd.DataFrame({"x": [1, 2, 3, 4], "y": [0, 2, 20, 21]})
+    cases = [
+        Case.of(tmp_path / f"{n}.xlsx", "xgboost", data, {"reg_lambda": 0, "rounds": 1}, gamma=n)
+        for n in (1, 2, 3, 999)
+    ]
+    assert [len(case.splits(case.after)[0]) for case in cases] == [5, 5, 3, 1]
+    check_all(engine, cases)
 
 
 @ENGINES

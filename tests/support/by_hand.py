@@ -3,7 +3,7 @@
 import math
 import re
 import statistics
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 
 _NAMES = {
     "exp": math.exp,
@@ -15,6 +15,8 @@ _NAMES = {
     "ceil": lambda number: math.ceil(round(number, 9)),
     "sign": lambda number: (number > 0) - (number < 0),
     "clip": lambda number, limit: max(-limit, min(number, limit)),
+    "shrink": lambda number, by: number - max(-by, min(number, by)),
+    "round": lambda number, places: float(Decimal(f"{number:.12f}").quantize(Decimal(10) ** -places, ROUND_HALF_UP)),
     "min": lambda *numbers: min(numbers),
     "max": lambda *numbers: max(numbers),
     "median": lambda *numbers: statistics.median(numbers),

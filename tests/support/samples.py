@@ -48,7 +48,19 @@ def random_table(random, options, words):
     if "weights" in options:
         table["w"] = random.choice([0, 0.5, 1, 1, 2, 3], rows)
         table["w"][training] = 1
-    numeric = options.get("loss") in ("squared", "absolute", "huber", "quantile", "poisson")
+    if options.get("gaps"):
+        table["a"] = np.where(
+            np.isin(np.arange(rows), random.permutation(rows)[: random.integers(1, 6)]), np.nan, table["a"]
+        )
+    if options.get("pool"):
+        table |= {name: drawn(["no", "yes"]) for name in "abc"}
+    numeric = options.get("convention") == "r2" or options.get("loss") in (
+        "squared",
+        "absolute",
+        "huber",
+        "quantile",
+        "poisson",
+    )
     table["y"] = (
         random.integers(0, 40, rows) / 4 if numeric else drawn(["no", "yes", "maybe"][: options.get("classes", 2)])
     )

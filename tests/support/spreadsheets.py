@@ -17,6 +17,12 @@ from tracer.render.workbook.book import workbook
 from tracer.render.workbook.layout import Layout
 
 SETTINGS = {"learning_rate": "Learning rate", "log_base": "Log base", "quantile": "Quantile q"}
+SETTINGS |= {
+    "reg_lambda": "Penalty λ",
+    "reg_alpha": "Penalty α",
+    "gamma": "Least gain γ",
+    "min_child_weight": "Least cover",
+}
 POINT_ROW = 6  # of the first feature to try, from 1
 
 
@@ -31,8 +37,9 @@ def edit(source, target, data=None, point=(), **settings):
             for number, *cells in rows:
                 for heading, cell in zip(headings[1:], cells, strict=True):
                     cell.value = data[heading.value].tolist()[number.value - 1]
+                    cell.value = cell.value if cell.value == cell.value else "NA"
                     cell.data_type = "s" if isinstance(cell.value, str) else "n"
-    for row in sheet.iter_rows(max_row=12):
+    for row in sheet.iter_rows(max_row=14):
         for name, value in settings.items():
             if row[0].value == SETTINGS[name]:
                 row[3].value = value

@@ -20,13 +20,15 @@ UNSEEN = -1.0  # the code of a category that training never met; no rule names i
 class Feature:
     name: str
     categories: tuple[str, ...] = ()  # sorted; empty for a number
-    median: float = 0.0  # what fills a gap in a number
+    filling: float = 0.0  # of a gap in a number: the training median, or NaN where gaps stay gaps
     as_typed: bool = False  # whether NA and its like are categories, and not gaps
+    has_gaps: bool = False  # that stay gaps, in the training or the held-out rows
+    is_votes: bool = False  # of a given classifier; its categories are then the two classes, in their order
 
 
 @dataclass(frozen=True)
 class Rows:
-    x: Floats  # (features, rows); a category is its position in Feature.categories
+    x: Floats  # (features, rows); a category is its position in Feature.categories, and a gap NaN
     y: NDArray[Any]  # a number, or a position in Dataset.classes
     weight: Floats | None
     numbers: Ints  # each row's place among the data rows of its file, from 1
@@ -59,6 +61,14 @@ class Dataset:
     @property
     def row_sets(self) -> dict[str, Rows]:
         return {"train": self.train} | ({"holdout": self.held_out} if self.held_out else {})
+
+    @property
+    def keeps_gaps(self) -> bool:
+        return any(np.isnan(feature.filling) for feature in self.features)
+
+    @property
+    def has_gaps(self) -> bool:
+        return any(feature.has_gaps for feature in self.features)
 
     @property
     def words(self) -> list[Label]:

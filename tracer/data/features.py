@@ -1,4 +1,4 @@
-"""Feature columns become one matrix of numbers, with their gaps filled from the training rows."""
+"""Feature columns become one matrix of numbers, with their gaps kept, or filled from the training rows."""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from tracer.data.columns import ColumnReader, Reader
 from tracer.data.dataset import UNSEEN, Bools, Feature, Floats, Ints
 from tracer.data.limits import MOST_CATEGORIES
 from tracer.data.numerals import is_gap_among_categories
-from tracer.errors import TracerError, quoted
+from tracer.errors import TracerError, listing, quoted
 
 MISSING = "(missing)"
 # A feature column once read: numbers with NaN for gaps, or words with "".
@@ -40,13 +40,25 @@ def _with_gaps(column: ColumnReader, words: list[str]) -> list[str]:
     return ["" if word in spellings else word for word in words] if spellings else words
 
 
+def read_votes(column: ColumnReader, classes: Sequence[str]) -> list[str]:
+    """A classifier's predictions: the two classes, or else -1 for the first and 1 for the second."""
+    spelt = [_code(word).casefold().replace("−", "-").removeprefix("+") for word in (*classes, *column.words)]
+    labels, votes = spelt[:2], spelt[2:]
+    if sum(vote in ("-1", "1") for vote in votes) > sum(vote in labels for vote in votes):
+        labels = ["-1", "1"]
+    for row, vote in enumerate(votes):
+        if vote not in labels:
+            column.fail_at(row, f"is not a vote. Under --pool, a column holds only {listing(classes)}, or -1 and 1.")
+    return [classes[labels.index(vote)] for vote in votes]
+
+
 def read_like(reader: Reader, features: Sequence[Feature], wanted_by: str) -> list[Read]:
     """The same features from another table, such as held-out or new rows."""
     columns: list[Read] = []
     for feature in features:
         column = reader[reader.table.find(feature.name, wanted_by)]
-        if not feature.categories:
-            columns.append(column.numbers())
+        if feature.is_votes or not feature.categories:
+            columns.append(read_votes(column, feature.categories) if feature.is_votes else column.numbers())
             continue
         known = {category.casefold(): category for category in feature.categories}
         respelt = {word: known.get(word.casefold(), word) for word in dict.fromkeys(column.words)}
@@ -70,7 +82,7 @@ def gaps_in(column: Read) -> Bools:
     return np.isnan(column) if isinstance(column, np.ndarray) else np.array([not word for word in column])
 
 
-def learn_feature(name: str, column: Read, training: Ints, as_typed: bool) -> Feature:
+def learn_feature(name: str, column: Read, training: Ints, as_typed: bool, keeps_gaps: bool) -> Feature:
     if isinstance(column, list):
         categories = {column[row] or MISSING for row in training.tolist()}
         return Feature(name, tuple(sorted(categories, key=str.casefold)), as_typed=as_typed)
@@ -78,7 +90,8 @@ def learn_feature(name: str, column: Read, training: Ints, as_typed: bool) -> Fe
     known = np.sort(known)[: np.count_nonzero(known == known)]  # gaps sort last
     if not len(known):
         raise TracerError(f"The feature {quoted(name)} is empty in every training row. Add --drop {quoted(name)}.")
-    return Feature(name, median=float(known[(len(known) - 1) // 2] + known[len(known) // 2]) / 2)
+    median = float(known[(len(known) - 1) // 2] + known[len(known) // 2]) / 2
+    return Feature(name, filling=np.nan if keeps_gaps else median)
 
 
 def encode(
@@ -90,7 +103,7 @@ def encode(
     for index, (feature, column) in enumerate(zip(features, columns, strict=True)):
         if isinstance(column, np.ndarray):
             x[index] = column[rows]
-            x[index, np.isnan(x[index])] = feature.median
+            x[index, np.isnan(x[index])] = feature.filling
         else:
             codes = {category: code for code, category in enumerate(feature.categories)}
             words = [column[row] or MISSING for row in rows.tolist()]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from tracer.data.columns import ColumnReader, Reader
 from tracer.data.dataset import Dataset, Feature, Floats, Ints, Rows
-from tracer.data.features import MISSING, Read, encode, gaps_in, learn_feature, read_feature, read_like
+from tracer.data.features import MISSING, Read, encode, gaps_in, learn_feature, read_feature, read_like, read_votes
 from tracer.data.limits import LARGEST_WEIGHT, LONGEST_TEXT
 from tracer.data.problems import Problems
 from tracer.data.raw import RawTable
@@ -57,11 +57,14 @@ def _dataset(table: RawTable, test_table: RawTable | None, options: DataOptions,
 
     usable = _usable_rows(whole, names, options, notes)
     training, held_out = _hold_out(usable, options)
+    keeps_gaps = task.keeps_gaps and options.missing is None
     features = tuple(
-        learn_feature(table.names[index], column, training, as_typed=index in roles.categorical)
-        for index, column in zip(roles.features, whole.columns, strict=True)
+        Feature(name, target.names, is_votes=True)
+        if task.features_vote
+        else learn_feature(name, column, training, index in roles.categorical, keeps_gaps)
+        for name, index, column in zip(names, roles.features, whole.columns, strict=True)
     )
-    _note_filling(whole, features, usable, notes)
+    _note_gaps(whole, features, usable, notes)
     train, test = whole.rows(features, training), whole.rows(features, held_out) if len(held_out) else None
     if test_table is not None:
         test = _test_rows(Reader(test_table, options.decimal), features, target, weight_column, options, notes)
@@ -73,7 +76,7 @@ def _dataset(table: RawTable, test_table: RawTable | None, options: DataOptions,
     if test and test.unseen:
         notes.append(f"Held-out rows have {counted(len(test.unseen), 'cell')} of a category that training never met.")
     return Dataset(
-        features=features,
+        features=_with_gaps_marked(features, [train, *([test] if test else [])]),
         target=target.name,
         classes=() if target.as_number else target.labels,
         sorted_classes=target.sorted_classes,
@@ -87,16 +90,24 @@ def _dataset(table: RawTable, test_table: RawTable | None, options: DataOptions,
     )
 
 
+def _with_gaps_marked(features: Sequence[Feature], sets: Sequence[Rows]) -> tuple[Feature, ...]:
+    has_gaps = np.any([np.isnan(rows.x).any(axis=1) for rows in sets], axis=0).tolist()
+    return tuple(replace(feature, has_gaps=own) for feature, own in zip(features, has_gaps, strict=True))
+
+
 def _read_columns(
     reader: Reader, numbers: Ints, roles: Roles, options: DataOptions, task: Task
 ) -> tuple[Target, _Table]:
     problems, labels = Problems(), reader[roles.target]
     positive = _remembered_positive(labels, task) if options.positive is None else options.positive
     target = problems.attempt(partial(read_target, labels, task, positive, roles.target in roles.categorical))
-    columns = [
-        problems.attempt(partial(read_feature, reader[index], index in roles.categorical), reader[index])
-        for index in roles.features
-    ]
+
+    def read(index: int) -> Read:
+        if task.features_vote and target:
+            return read_votes(reader[index], target.names)
+        return read_feature(reader[index], index in roles.categorical)
+
+    columns = [problems.attempt(partial(read, index), reader[index]) for index in roles.features]
     weight = None if roles.weights is None else problems.attempt(partial(_weights, reader[roles.weights]))
     y = problems.attempt(partial(target.read, labels)) if target else None
     problems.check()
@@ -107,7 +118,7 @@ def _read_columns(
 
 
 def new_rows(table: RawTable, features: Sequence[Feature], decimal: str | None) -> Floats:
-    """(features, rows) to predict on. Gaps are filled as in training."""
+    """(features, rows) to predict on. Gaps are treated as in training."""
     return encode(features, read_like(Reader(table, decimal), features, "predict"), np.arange(len(table)))[0]
 
 
@@ -143,7 +154,7 @@ def _weights(column: ColumnReader) -> Floats:
 def _usable_rows(table: _Table, names: Sequence[str], options: DataOptions, notes: list[str]) -> Ints:
     raw, usable = table.reader.table, np.ones(len(table.y), dtype=bool)
     for name, column in zip(names, table.columns, strict=True):
-        if options.missing == "fill" or not (gaps := gaps_in(column) & usable).any():
+        if options.missing in (None, "fill") or not (gaps := gaps_in(column) & usable).any():
             continue
         if options.missing == "error":
             place = raw.where(raw.find(name, "--features"), int(gaps.argmax()))
@@ -156,13 +167,16 @@ def _usable_rows(table: _Table, names: Sequence[str], options: DataOptions, note
     return np.flatnonzero(usable)
 
 
-def _note_filling(table: _Table, features: Sequence[Feature], usable: Ints, notes: list[str]) -> None:
+def _note_gaps(table: _Table, features: Sequence[Feature], usable: Ints, notes: list[str]) -> None:
     for feature, column in zip(features, table.columns, strict=True):
         if count := int(gaps_in(column)[usable].sum()):
-            filling = f"the category {MISSING}" if feature.categories else f"the training median, {feature.median:.15g}"
-            source = table.reader.table.source
-            filled = f"Filled {counted(count, 'gap')} in {quoted(feature.name)} of {source} with {filling}."
-            notes.append(filled + _spellings(table.reader, feature.name))
+            gaps = f"{counted(count, 'gap')} in {quoted(feature.name)} of {table.reader.table.source}"
+            filling = (
+                f"the category {MISSING}" if feature.categories else f"the training median, {feature.filling:.15g}"
+            )
+            kept = f"Kept {gaps}: each split learns which side they take."
+            note = kept if math.isnan(feature.filling) else f"Filled {gaps} with {filling}."
+            notes.append(note + _spellings(table.reader, feature.name))
 
 
 def _spellings(reader: Reader, name: str) -> str:
@@ -201,7 +215,7 @@ def _test_rows(
         reader, numbers, read_like(reader, features, "--test"), target.read(reader[target_index]), weight, None
     )
     usable = _usable_rows(table, [feature.name for feature in features], options, notes)
-    _note_filling(table, features, usable, notes)
+    _note_gaps(table, features, usable, notes)
     notes += reader.notes
     return table.rows(features, usable)
 

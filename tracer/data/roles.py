@@ -29,7 +29,7 @@ class DataOptions:
     categorical: Sequence[str] = ()
     positive: object = None
     decimal: str | None = None
-    missing: Literal["fill", "drop", "error"] = "fill"
+    missing: Literal["fill", "drop", "error"] | None = None
     holdout: float | None = None
     seed: int = 0
 

@@ -24,6 +24,8 @@ class Task:
     who: str  # the method or option that asks for this
     otherwise: str = ""  # what to use for any other target
     least: float = -np.inf  # of a number
+    keeps_gaps: bool = False  # in numeric features, where otherwise they are filled
+    features_vote: bool = False  # each feature holds a given classifier's predictions
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,10 @@ class Target:
     def as_number(self) -> bool:
         """Whether it has two labels that are fitted as 0 and 1."""
         return bool(self.labels) and self.task.takes == "number"
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(map(str, self.labels))
 
     def read(self, column: ColumnReader) -> NDArray[Any]:
         if not self.values:

@@ -67,10 +67,13 @@ class Display:
             alike = [c for c in table.columns if (c.heading, c.kind) == (column.heading, column.kind)]
             values = [self.evaluator.cell(Cell(table_key, c.key, key)) for c in alike for key in table.keys]
             numbers = [value for value in values if not isinstance(value, str)]
+            carried = self.document.carried_places
             if not column.kind.rounded:
                 precision = precision_for_data(numbers, self._digits)
             elif self._digits is not None:
                 precision = Precision(self._digits)
+            elif carried is not None and all(abs(number - round(number, carried)) < 1e-11 for number in numbers):
+                precision = Precision(carried)
             else:
                 precision = precision_for(numbers)
                 if not precision.scientific:

@@ -163,7 +163,7 @@ class Evaluator:
         if cache_key not in self._arrays:
             values = [self.cell(Cell(span.table, span.column, key)) for key in self.keys(span, here)]
             if self.column(span).kind.numeric:
-                self._arrays[cache_key] = np.array([math.nan if v == BLANK else v for v in values], dtype=float)
+                self._arrays[cache_key] = np.array([math.nan if isinstance(v, str) else v for v in values], dtype=float)
             else:
                 self._arrays[cache_key] = np.array(values, dtype=object)
         return self._arrays[cache_key]

@@ -14,6 +14,7 @@ Value: TypeAlias = float | int | str | bool
 Operand: TypeAlias = "Expr | Value"
 HERE: Final = "here"
 BLANK: Final = ""
+GAP: Final = "NA"  # in place of a number that is missing
 
 
 class Expr:

@@ -14,12 +14,13 @@ import numpy as np
 
 from tracer.document import algebra
 from tracer.document.algebra import Exact, Inexact
-from tracer.document.expr import Call, Expr, Leader, Op, Operand, Span, lift, spans_in
-from tracer.document.notation import ATOM, Piece, addition, logarithm_name, operation, shortened
+from tracer.document.expr import GAP, Call, Const, Expr, Leader, Op, Operand, Span, lift, spans_in
+from tracer.document.notation import ATOM, COMPARISON, Piece, addition, logarithm_name, operation, shortened
 from tracer.document.numbers import plain, round_half_up
 
 _Form = TypeVar("_Form")
 _HAIR_LESS = 1 - 1e-12
+GUARD_PLACES = 7  # that are rounded away first, so that floating-point noise cannot decide a half
 
 
 @dataclass(frozen=True)
@@ -154,6 +155,26 @@ def _clip_formula(number: Expr, limit: Expr) -> Expr:
     return (number >= -limit) * (number <= limit) * number + ((number > limit) - (number < -limit)) * limit
 
 
+def _shrunk(number: Any, by: Any) -> Any:
+    return number - max(-by, min(number, by))
+
+
+def _exact_shrink(args: Arguments[Exact]) -> Exact:
+    return algebra.summed([args[0], algebra.negated(_exact_clip(args))])
+
+
+def _shrink_formula(number: Expr, by: Expr) -> Expr:
+    return SIGN(number) * MAX(ABS(number) - by, 0)
+
+
+def _carry_formula(number: Expr, places: Const) -> Expr:
+    return TIDY(TIDY(number, int(places.value) + GUARD_PLACES), places)
+
+
+def _carried(number: float, places: float) -> float:
+    return _rounded(_rounded(number, places + GUARD_PLACES), places)
+
+
 ABS = Function(
     "ABS",
     abs,
@@ -178,6 +199,37 @@ CLIP = Function(
     exact=_exact_clip,
     printed=lambda args: Piece(f"clip({args[0].text}, ±{args[1].within(ATOM)})"),
     formula=_clip_formula,
+)
+# Toward 0, and no further.
+SHRINK = Function(
+    "SHRINK",
+    _shrunk,
+    exact=_exact_shrink,
+    printed=lambda args: _by_name(args) if args.value(1) else args[0],
+    formula=_shrink_formula,
+)
+# A floor that only keeps a divisor from being 0, so worked arithmetic leaves it out.
+AT_LEAST = Function("MAX", max, exact=lambda args: args[0], printed=lambda args: args[0])
+# Rounding that later steps build on.
+CARRY = Function(
+    "CARRY",
+    _carried,
+    exact=lambda args: Fraction(repr(args.result)),
+    printed=lambda args: Piece(f"round({args.listed()})"),
+    formula=_carry_formula,
+)
+# A comparison on a column of numbers that has gaps, which pass it or fail it.
+OR_GAP = Function(
+    "OR_GAP",
+    lambda passes, column: passes | np.isnan(column),
+    printed=lambda args: Piece(f"{args[0].text} or missing", COMPARISON),
+    formula=lambda passes, column: passes + column.eq(GAP) > 0,
+)
+NOT_GAP = Function(
+    "NOT_GAP",
+    lambda passes, column: passes,
+    printed=lambda args: args[0],
+    formula=lambda passes, column: passes * column.ne(GAP),
 )
 # The next whole number, though a product that should be whole may have come out a hair above it.
 RANK_UP = Function(

@@ -19,7 +19,7 @@ Values = Sequence[Any] | NDArray[Any]
 MOST_ROWS_A_SCREEN, LINES_OF_AN_EXCERPT = 14, 8
 ZEROED = ".zeroed"  # ends the key of a column's twin that has 0 in spare lines, for sums to read in its place
 # The words that a MARK column may hold, each with the sign that carries it without colour.
-MARK_SIGNS = {"chosen": "◀", "tied": "=", "best": "★", "missed": "✗"}
+MARK_SIGNS = {"chosen": "◀", "tied": "=", "best": "★", "missed": "✗", "excluded": "⊘"}
 
 
 class Kind(Enum):
@@ -54,6 +54,7 @@ class Input:
     choices: Expr | tuple[str, ...] | None = None
     least: float = -1e100
     most: float = 1e100
+    may_be_a_gap: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,6 +174,7 @@ class Document:
     names: str  # for a workbook: what the names in its formulas stand for
     # Every table, whether or not a section shows it, since formulas may refer to any.
     tables: Mapping[str, Table]
+    carried_places: int | None = None  # where values are rounded as they are carried on
 
     def blocks(self) -> Iterator[Block]:
         for section in self.sections:

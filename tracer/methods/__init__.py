@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING
 
 from tracer.methods.adaboost import AdaBoost
 from tracer.methods.gradient import GradientBoosting
+from tracer.methods.xgboost import XGBoost
 from tracer.trace.method import Method
 
 if TYPE_CHECKING:
     from tracer.sheets.lesson import Lesson
 
-METHODS: dict[str, Method["Lesson"]] = {method.name: method for method in (AdaBoost(), GradientBoosting())}
+METHODS: dict[str, Method["Lesson"]] = {method.name: method for method in (AdaBoost(), GradientBoosting(), XGBoost())}

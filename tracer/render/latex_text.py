@@ -47,6 +47,7 @@ _MATHS = {
     "◀": r"\triangleleft",
     "★": r"\star",
     "✗": r"\times",
+    "⊘": r"\oslash",
     "λ": r"\lambda",
     "Λ": r"\Lambda",
     **{sign: "\\" + unicodedata.name(sign).split()[-1].lower() for sign in "αβγδεζηθικμνξπρστυφχψω"},

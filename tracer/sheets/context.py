@@ -19,7 +19,7 @@ from tracer.sheets.rule_text import label_cell, visible
 from tracer.trace.metrics import Metric
 from tracer.trace.rounds import StopReason
 from tracer.trace.run import AnyRun
-from tracer.trees.grow import TreeShape
+from tracer.trees.shape import TreeShape
 
 
 @dataclass(frozen=True)

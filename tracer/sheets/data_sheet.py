@@ -11,7 +11,7 @@ from tracer.document.model import Column, Input, Kind, Section, Table, facts, st
 from tracer.errors import counted
 from tracer.sheets.context import Context
 from tracer.sheets.handles import CLASS_LABELS, FEATURES, SETTINGS, categories_of
-from tracer.sheets.input_checks import Check, check_table, first_complaint
+from tracer.sheets.input_checks import Check, check_table, feature_input, first_complaint
 from tracer.sheets.live_size import SPARE_ROWS
 from tracer.sheets.row_pictures import data_figure
 from tracer.sheets.row_reader import RowReader
@@ -34,15 +34,17 @@ class MethodInputs:
 def number_setting(
     cell: Ref, option: Option, value: float, heading: str, symbol: str, note: str
 ) -> tuple[Column, Check]:
-    """A yellow cell for an option that takes a number above 0, and the check on it."""
+    """A yellow cell for an option that takes a number, and the check on it."""
     includes_most = option.ends[1] == "]"
     allowed = f"number above 0, up to {option.most}" if includes_most else f"number between 0 and {option.most}"
+    if option.least == 0 and option.ends[0] == "[":
+        allowed = "number, 0 or more"
     typed = Input(f"A {allowed}.", least=option.least, most=option.most)
     column = Column(cell, heading, [value], kind=Kind.VALUE, symbol=symbol, input=typed, note=note, alias=cell.column)
     above = cell >= option.least if option.ends[0] == "[" else cell > option.least
     below = cell <= option.most if includes_most else cell < option.most
     return column, Check(
-        f"the {option.name.replace('_', ' ')} must be a {allowed}", every(COUNT(cell).eq(1), above, below)
+        f"the {heading[0].lower()}{heading[1:]} must be a {allowed}", every(COUNT(cell).eq(1), above, below)
     )
 
 
@@ -68,7 +70,7 @@ def data_section(context: Context, story: Story, inputs: MethodInputs) -> Sectio
         tables += [table for reader in readers for table in reader.tables()]
         tables.append(check_table(context, readers, inputs.checks, inputs.least_target))
         headline = when(context.inputs_ok, join(headline, " Edit the yellow cells."), SETTINGS.check)
-    steps = [step(_settings(context, story, inputs)), step(*tables, data_figure(context) if context.figures else None)]
+    steps = [step(_settings(context, story, inputs)), step(*tables, data_figure(context))]
     return Section("data", "Data", steps, headline)
 
 
@@ -135,13 +137,13 @@ def _editable_columns(context: Context, rows: RowSet, least_target: float) -> li
         own.name.column: (saved.ROLES["id"], None),
         own.y.column: (saved.ROLES["target"], target),
     }
-    for index, feature in enumerate(context.data.features):
-        listed = Input("One of this column's categories.", categories_of(index).name.span())
-        roles[own.x(index).column] = saved.FEATURES, listed if feature.categories else number
+    for index in range(len(context.data.features)):
+        roles[own.x(index).column] = saved.FEATURES, feature_input(context, index)
+
     columns = []
     for column in rows.given_columns(own, features=True):
         group, allowed = roles[column.key]
-        is_text = column.values is not None and isinstance(column.values[0], str)
+        is_text = column.values is not None and column.kind is not Kind.VALUE and isinstance(column.values[0], str)
         columns.append(replace(column, group=group, input=allowed, symbol=column.heading, is_text=is_text))
     if rows.rows.weight is not None:
         columns.append(
@@ -170,7 +172,7 @@ def _classes(context: Context) -> Table:
 
 def _feature_lists(context: Context) -> list[Table]:
     features = context.data.features
-    left, right = zip(*map(rule_openings, features), strict=True)
+    left, right = zip(*(rule_openings(feature, context.shape) for feature in features), strict=True)
     openings = [
         Column(FEATURES.left, "Rule for the left", left, kind=Kind.TEXT, working=True),
         Column(FEATURES.right, "Rule for the right", right, kind=Kind.TEXT, working=True),

@@ -21,6 +21,8 @@ StepCell = Callable[[int], Ref]  # from a round's number, what it adds to a row'
 
 
 class FinalTables(ABC):
+    headline = "Each row's prediction, as the sum of its parts."  # of a number
+
     def __init__(self, context: Context) -> None:
         run, self.context = context.run, context
         self.numbers = list(run.settings.numbers) if context.live else [record.number for record in run.kept]
@@ -45,7 +47,7 @@ class FinalTables(ABC):
     def section(self, figure: Figure | None, point: TryAPoint, *more: Step) -> Section:
         """`figure` shows the whole ensemble."""
         context, (training, *held_out) = self.context, map(self._table, self.sets)
-        headline, count = lift("Each row's prediction, as the sum of its parts."), None
+        headline, count = lift(self.headline), None
         if context.labels:
             count = self._missed_table()
             missed = count.columns[0].handle

@@ -61,6 +61,7 @@ class CandidateColumns(Columns):
     cut = Handle()  # the threshold, where it is worked out
     feature = Handle()  # its number, from 1
     value = Handle()  # the threshold as the rule prints it
+    gaps = Handle()  # the side that they take
     low = Handle()  # the last value on the left
     high = Handle()  # the first on the right
     score = Handle()
@@ -81,12 +82,14 @@ class NodeColumns(Columns):
     open = Handle()
     count = Handle()
     tolerance = Handle()
+    found = Handle()  # 1 if a candidate is good enough
     best = Handle()
     limit = Handle()
     winner = Handle()
     ties = Handle()
     feature = Handle()
     threshold = Handle()
+    gaps = Handle()
     rule = Handle()
     other = Handle()
 

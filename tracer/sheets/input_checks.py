@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tracer.data.limits import LARGEST_NUMBER
-from tracer.document.expr import Expr, Find, Pick, Ref, guard, join, total, when
+from tracer.document.expr import GAP, Expr, Find, Pick, Ref, guard, join, total, when
 from tracer.document.functions import COUNT, DISTINCT, IFERROR, MAX, MIN, SUM, every
-from tracer.document.model import Column, Kind, Table
+from tracer.document.model import Column, Input, Kind, Table
 from tracer.sheets.context import Context
+from tracer.sheets.handles import categories_of
 from tracer.sheets.row_reader import RowReader
 from tracer.sheets.row_set import SET_NAMES, RowSet
 from tracer.sheets.rule_text import visible
@@ -22,6 +23,13 @@ _TRACE_AGAIN = "or run tracer on this file"
 class Check(NamedTuple):
     rule: Expr | str
     passes: Expr
+
+
+def feature_input(context: Context, index: int) -> Input:
+    feature = context.data.features[index]
+    if feature.categories:
+        return Input("One of this column's categories.", categories_of(index).name.span())
+    return Input(f"A number, or {GAP} for a gap.", may_be_a_gap=True) if feature.has_gaps else Input("A number.")
 
 
 def first_complaint() -> Expr:
@@ -51,7 +59,10 @@ def _shape_checks(reader: RowReader) -> Iterator[Check]:
     for place, column in enumerate(reader.typed.columns, start=1):
         moved = f"the column “{column.heading}” has been moved, deleted or renamed. Undo that"
         yield Check(moved, reader.heading_is_in_place(place, column))
-    partial = join("row ", size.partial, " of the Data sheet is only partly filled. Complete it, or clear it")
+    way_out = (
+        f"Complete it, with {GAP} for a gap, or clear it" if rows.context.data.has_gaps else "Complete it, or clear it"
+    )
+    partial = join("row ", size.partial, f" of the Data sheet is only partly filled. {way_out}")
     yield Check(partial, size.partial.eq(0))
     if why := rows.context.plan.why_rows_are_fixed:
         moved_rows = total(None, rows.given.row.span().ne(rows.given.first_row.span()))
@@ -72,7 +83,10 @@ def _value_checks(rows: RowSet, least_target: float) -> Iterator[Check]:
 
     for index, feature in enumerate(context.data.features):
         name = visible(feature.name)
-        if not feature.categories:
+        if feature.has_gaps:
+            gaps = total(None, own.x(index).span().eq(GAP))
+            yield Check(f"every {name} must be a number or {GAP}", (COUNT(own.x(index).span()) + gaps).eq(rows.count))
+        elif not feature.categories:
             yield Check(f"every {name} must be a number", all_numbers(own.x(index)))
         elif rows.is_training:
             yield Check(f"every {name} must be picked from its cell's list", MIN(own.code(index).span()) > 0)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from tracer.document.expr import Expr
+from tracer.document.expr import Expr, join
 from tracer.document.model import Document, Section, Table
 from tracer.errors import counted
 from tracer.sheets.context import Context
@@ -53,6 +53,10 @@ class Lesson(ABC):
     def names(self) -> str:
         """What the names in its formulas stand for."""
 
+    @abstractmethod
+    def what_is_carried(self) -> str:
+        """The values that --carry-digits rounds."""
+
     def shown_metrics(self) -> list[tuple[str, Metric]]:
         return self.run.metric_columns
 
@@ -86,16 +90,18 @@ class Lesson(ABC):
         if not set(self.run.round_numbers) <= set(plan.rounds):
             sections.append(split_list(context, partial(self.leaf_text, context)))
         sections += [*self._round_sections(context), final]
+        remark = self.run.settings.carry.remark(self.what_is_carried())
         blocks = [block for section in sections for block in section.blocks]
         return Document(
             title=f"{self.run.title}, step by step",
-            method=self.method_line(context),
+            method=join(self.method_line(context), remark) if remark else self.method_line(context),
             credit=visible(story.credit),
             sections=sections,
             live=plan.live,
             fixed=_what_is_fixed(context) if plan.live else visible(plan.why_not_live),
             names=f"{_SHARED_NAMES} {self.names()}",
             tables={block.key: block for block in blocks if isinstance(block, Table)},
+            carried_places=self.run.settings.carry.digits,
         )
 
     def _round_sections(self, context: Context) -> Iterator[Section]:
@@ -113,6 +119,8 @@ def _what_is_fixed(context: Context) -> str:
         fixed.append("the lists of classes and categories")
     if context.data.held_out:
         fixed.append("which rows are held out")
+    if context.data.keeps_gaps:
+        fixed.append("which columns may have gaps")
     if context.run.settings.sampling.is_on:
         fixed.append("the rows and features drawn")
     return "; ".join(fixed)

@@ -11,6 +11,7 @@ from tracer.sheets.node_slots import NodeSlots
 from tracer.sheets.rule_text import TOO_CLOSE
 from tracer.trace.run import AnyRun
 from tracer.trace.settings import Settings
+from tracer.trees.scans import Scan, scans_of
 
 MOST_FORMULAS = 160_000
 SPARE_ROWS = 10
@@ -18,26 +19,31 @@ MOST_FEATURES_REPEATED = 4  # more than this stay on the data sheet, to keep a r
 _SPARE_VALUES = 10  # of each feature, so that every spare row can bring a new one
 _FEW_ROWS = 40  # in so small a table, every value may differ
 _MOST = {"rows": 1_000, "features": 100, "classes": 20}
-_MOST_ROUNDS = 200
 
 
 def why_rows_are_fixed(run: AnyRun) -> str:
     """The option that draws rows by their places, if there is one."""
     if run.data.held_out and not run.data.held_out_from_file:
         return "--holdout"
-    return "--subsample" if run.settings.sampling.subsample < 1 else ""
+    return run.settings.draws_by_place
 
 
-def most_cuts(run: AnyRun, feature: int, values: int) -> int:
-    if run.data.features[feature].categories:
+def most_cuts(run: AnyRun, scan: Scan, values: int) -> int:
+    shape = run.settings.shape
+    if run.data.features[scan.feature].categories:
         return 1 if values == 2 else values  # the second of two categories is the same split again
-    return values if run.settings.shape.empty_right else values - 1
+    if shape.thresholds == "grid":
+        return shape.grid_steps + 2
+    return values if shape.empty_right or scan.gaps else values - 1
 
 
 @dataclass(frozen=True)
 class LiveSize:
     run: AnyRun
-    columns_a_leaf: int = 0  # that the method needs, each with a line a row
+    # The further columns that the method needs, each with a line a row:
+    columns_a_leaf: int = 0
+    columns_a_round: int = 0
+    most_rounds: int = 200
 
     @property
     def _spare_rows(self) -> int:
@@ -63,9 +69,9 @@ class LiveSize:
         rows = sum(len(own) + self._spare_rows for own in data.row_sets.values())
         copied = 3 + (features if features <= MOST_FEATURES_REPEATED else 0)  # the columns that open a table of rows
 
-        cuts = sum(most_cuts(self.run, index, values) for index, values in enumerate(self.most_values))
+        cuts = sum(most_cuts(self.run, scan, self.most_values[scan.feature]) for scan in scans_of(data.features))
         a_candidate = 9 + 4 * classes if trees == 1 and classes > 2 else 18
-        root_is_masked = weighted or settings.sampling.subsample < 1
+        root_is_masked = weighted or bool(settings.draws_by_place)
         masked = features * (nodes.searchable_count - 1) + (features if root_is_masked else self._word_features)
         share_drawn = (settings.sampling.max_features or features) / features
         searching = share_drawn * (nodes.searchable_count * cuts * a_candidate + masked * training)
@@ -74,7 +80,7 @@ class LiveSize:
             searching + ranking + training * (copied + 6) + rows * (copied + 4 + nodes.stages) + 30 * len(nodes.all)
         )
 
-        a_round = trees * a_tree + rows * (2 * classes + (copied if trees > 1 else 0)) + 40
+        a_round = trees * a_tree + rows * (self.columns_a_round + 2 * classes + (copied if trees > 1 else 0)) + 40
         once = rows * (features + self._word_features + 3 * copied + 2 * classes + 20) + 300
         return int(a_round * len(settings.numbers) + once)
 
@@ -97,8 +103,8 @@ class LiveSize:
                 return f"values of {feature.name} differ only in digits that a spreadsheet does not compare"
         if self._fits(settings):
             return ""
-        too_much = f"a live workbook takes at most {_MOST_ROUNDS} rounds"
-        if settings.rounds <= _MOST_ROUNDS:
+        too_much = f"a live workbook takes at most {self.most_rounds} rounds"
+        if settings.rounds <= self.most_rounds:
             needed = round(self.formulas(settings), -3)
             too_much = f"it would need about {needed:,} formulas, and the ceiling is {MOST_FORMULAS:,}"
         smaller = " or ".join(self._smaller_settings())
@@ -107,10 +113,10 @@ class LiveSize:
         )
 
     def _fits(self, settings: Settings) -> bool:
-        return settings.rounds <= _MOST_ROUNDS and self.formulas(settings) <= MOST_FORMULAS
+        return settings.rounds <= self.most_rounds and self.formulas(settings) <= MOST_FORMULAS
 
     def _most_rounds(self, settings: Settings) -> int:
-        fewer = range(min(settings.rounds, _MOST_ROUNDS), 0, -1)
+        fewer = range(min(settings.rounds, self.most_rounds), 0, -1)
         return next((rounds for rounds in fewer if self._fits(replace(settings, rounds=rounds))), 0)
 
     def _smaller_settings(self) -> Iterator[str]:

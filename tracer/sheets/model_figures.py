@@ -8,7 +8,7 @@ import numpy as np
 from tracer.data.dataset import Floats
 from tracer.document.figures import Figure, Layer, Line, Plot, Points, Regions
 from tracer.sheets.context import Context
-from tracer.sheets.row_pictures import MOST_POINTS, Scatter
+from tracer.sheets.row_pictures import Scatter
 from tracer.sheets.row_set import SET_NAMES
 
 _MOST_EDGES = 200
@@ -26,9 +26,10 @@ class FitScale:
 
 def _edges(context: Context, feature: int, through: int | None) -> Floats:
     """Where the model can change along a feature, with a margin at each end."""
-    values = context.train.limited(MOST_POINTS).x[feature]
+    values = Scatter(context, feature).rows.x[feature]
     if categories := context.data.features[feature].categories:
         return np.arange(len(categories) + 1) - 0.5
+    values = values if len(values) else np.zeros(1)
     margin = 0.05 * (np.ptp(values) or max(abs(values[0]), 1))
     low, high = values.min() - margin, values.max() + margin
     cuts = {low, high}
@@ -96,7 +97,7 @@ def _boundary(context: Context, through: int | None) -> Figure:
 
 def _outcomes(context: Context, through: int | None, scale: FitScale) -> Figure:
     """With many features there is no curve to draw, so each row is set beside what the ensemble says of it."""
-    run, scatter = context.run, Scatter(context, 0, heights=context.data.train.y * 1.0)
+    run, scatter = context.run, Scatter(context, 0, heights=context.data.train.y * 1.0, is_placed=False)
     rows, score = scatter.rows, run.score(scatter.rows.x, through)
     if not context.labels:
         ends, y = np.array([rows.y.min(), rows.y.max()]), rows.y

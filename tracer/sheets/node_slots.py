@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tracer.trees.grow import TreeShape
+from tracer.trees.shape import TreeShape
 
 
 @dataclass(frozen=True)

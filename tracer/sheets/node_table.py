@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
-
-import numpy as np
 
 from tracer.document.expr import OWN_GUARD, Const, Expr, Find, Pick, Ref, Span, guard, join, lift, total, when
 from tracer.document.functions import COUNT, MIN, every
@@ -12,7 +11,7 @@ from tracer.document.model import Column, Kind, Table, Values
 from tracer.sheets.best_first import offer_columns, order_table
 from tracer.sheets.candidate_table import CandidateTable
 from tracer.sheets.handles import FEATURES, LEAF
-from tracer.sheets.rule_text import rules, threshold_cell
+from tracer.sheets.rule_text import OR_MISSING, condition_of, rules, side_of_gaps, split_of, threshold_cell
 from tracer.sheets.tree_cells import TreeCells
 from tracer.trees.tree import Tree
 
@@ -28,6 +27,9 @@ class NodeWorking:
     tolerance: Expr
     method: Expr
     worked: Sequence[Ref] = ()  # the columns written out for each leaf
+    title: str = ""  # if not just the stump or the tree
+    sentence: Expr | None = None  # if not how the root parts the rows
+    closing: Sequence[Column] = ()  # after the split
 
 
 class NodeTable:
@@ -43,19 +45,14 @@ class NodeTable:
             *self._opening_columns(),
             *self._winner_columns(),
             self._split_column(),
+            *self._working.closing,
         ]
         if self._slots.best_first and self._context.live:
             columns += offer_columns(cells)
         leaves = [node for index, node in enumerate(cells.node_keys) if tree and tree.is_leaf[index]]
-        omitted = ""
-        if tree and len(cells.node_keys) < len(tree):
-            omitted = (
-                f"These are the first {len(cells.node_keys):,} of {len(tree):,} nodes. --max-nodes shows more, and "
-                "--table splits -o splits.csv writes every split."
-            )
         table = Table(
             self._node.table,
-            cells.title("The stump" if self._context.shape.is_stump else "The tree", step),
+            cells.title(self._working.title or ("The stump" if self._context.shape.is_stump else "The tree"), step),
             columns,
             cells.node_keys,
             cells.node_slots,
@@ -63,7 +60,7 @@ class NodeTable:
             sentence=self._sentence(),
             method=self._working.method,
             worked=[column.at(leaf) for leaf in leaves[:4] for column in self._working.worked],
-            omitted=omitted,
+            omitted=cells.nodes_omitted,
             topic="splits",
         )
         return [table, order_table(cells)] if self._slots.best_first else [table]
@@ -76,21 +73,16 @@ class NodeTable:
         elif not shape.is_stump:
             rest = " Each node is split in turn by its own best candidate."
         split = join("Rows with ", root.rule, f" go left to node 2, and the others right to node 3.{rest}")
-        return guard(self._cells.round.runs, when(root.count > 0, split, "The root is not split."))
+        return guard(
+            self._cells.round.runs, when(root.found.eq(1), self._working.sentence or split, "The root is not split.")
+        )
 
     def _from_tree(self, value: _OfNode) -> Values:
         tree = self._cells.tree
         return [value(tree, index) for index in range(len(self._cells.node_keys))] if tree else []
 
     def _rules(self, tree: Tree, index: int) -> tuple[str, str]:
-        return rules(self._context.data, tree, index, self._context.shape.observed)
-
-    def _condition(self, tree: Tree, index: int) -> str:
-        if index == 0:
-            return "all rows"
-        parent = tree.parent[index]
-        if_left, if_right = self._rules(tree, parent)
-        return if_left if index == tree.left[parent] else if_right
+        return rules(self._context.run, tree, index)
 
     def _place_columns(self) -> list[Column]:
         cells, node, best_first = self._cells, self._node, self._slots.best_first
@@ -113,7 +105,7 @@ class NodeTable:
 
         sizes = None
         if fit := cells.fit:
-            sizes = cells.by_node(fit.tree.gather(np.bincount(fit.leaves, fit.seen, len(fit.tree))).astype(int))
+            sizes = cells.by_node(fit.node_sums(None).astype(int))
         return [
             Column(node.node, "Node", cells.node_keys, cells.per_node(exists), Kind.COUNT, guard=OWN_GUARD),
             Column(
@@ -124,7 +116,13 @@ class NodeTable:
                 Kind.COUNT,
                 working=self._context.shape.is_stump,
             ),
-            Column(node.condition, "Condition", self._from_tree(self._condition), cells.per_node(condition), Kind.TEXT),
+            Column(
+                node.condition,
+                "Condition",
+                self._from_tree(partial(condition_of, self._context.run)),
+                cells.per_node(condition),
+                Kind.TEXT,
+            ),
             Column(node.rows, "Rows", sizes, cells.per_node(count), Kind.COUNT, symbol="rows"),
         ]
 
@@ -143,32 +141,55 @@ class NodeTable:
         def count(tree: Tree, index: int) -> Any:
             return tree.candidate_count[index] if tree.number[index] <= self._slots.searchable_count else ""
 
+        def is_found(tree: Tree, index: int) -> Any:
+            return int(tree.feature[index] >= 0) if tree.number[index] <= self._slots.searchable_count else ""
+
         is_open = dict.fromkeys(self._candidates, guard(may_split, 1, 0))
-        counts = {number: COUNT(self._scores(number)) for number in self._candidates}
+        counts = {number: COUNT(table.merits) for number, table in self._candidates.items()}
+        tolerances = dict.fromkeys(self._candidates, guard(node.count > 0, self._working.tolerance))
+        found = {number: self._is_found(number) for number in self._candidates}
         return [
             *columns,
             Column(node.open, "May be split", None, is_open, Kind.COUNT, working=True),
             Column(node.count, "Candidates", self._from_tree(count), counts, Kind.COUNT, working=True),
+            Column(node.tolerance, "Tie tolerance", None, tolerances, working=True),
+            Column(node.found, "Has a winner", self._from_tree(is_found), found, Kind.COUNT, working=True),
         ]
+
+    def _is_found(self, number: int) -> Expr:
+        node, scores, least_gain = self._node, self._scores(number), self._context.shape.least_gain
+        if least_gain is None:
+            return guard(node.count > 0, 1, 0)
+        gain = self._cells.criterion.gain_formula(MIN(scores), node.unsplit)
+        return guard(COUNT(scores) > 0, guard(gain > least_gain + node.tolerance, 1, 0), 0)
 
     def _searched(
         self, handle: Ref, heading: str, kind: Kind, formula: Callable[[int], Expr], value: _OfNode | None = None
     ) -> Column:
-        """A column that is blank for a node with no candidate."""
+        """A column that is blank for a node with no winner."""
         values = value and self._from_tree(lambda tree, index: value(tree, index) if tree.feature[index] >= 0 else "")
-        formulas = {number: guard(self._node.count > 0, formula(number)) for number in self._candidates}
+        formulas = {number: guard(self._node.found.eq(1), formula(number)) for number in self._candidates}
         return Column(handle, heading, values, formulas, kind, working=True)
 
     def _winner_columns(self) -> list[Column]:
         node, found, column = self._node, self._candidates, self._searched
-        features = self._context.data.features
+        features, has_gaps = self._context.data.features, self._context.data.has_gaps
         has_words = any(feature.categories for feature in features)
 
         def of_winner(candidates: Ref) -> Expr:
             return Pick(candidates.span(), node.winner)
 
-        def rule(opening: Ref, number: int) -> Expr:
-            return join(Pick(opening.span(), node.feature), of_winner(found[number].listed.value))
+        def rule(side: str, number: int) -> Expr:
+            ending = [guard(node.gaps.eq(side), OR_MISSING)] if has_gaps else []
+            return join(Pick(FEATURES[side].span(), node.feature), of_winner(found[number].listed.value), *ending)
+
+        gaps = column(
+            node.gaps,
+            "Gaps go",
+            Kind.TEXT,
+            lambda number: join(of_winner(found[number].listed.gaps)),
+            partial(side_of_gaps, self._context.run),
+        )
 
         threshold = column(
             node.threshold,
@@ -185,7 +206,6 @@ class NodeTable:
             lambda tree, index: tree.feature[index] + 1,
         )
         return [
-            column(node.tolerance, "Tie tolerance", Kind.NUMBER, lambda _: self._working.tolerance),
             column(node.best, "Least score", Kind.NUMBER, lambda number: MIN(self._scores(number))),
             column(node.limit, "the least, give or take rounding", Kind.NUMBER, lambda _: node.best + node.tolerance),
             column(
@@ -204,28 +224,29 @@ class NodeTable:
             ),
             replace(feature, alias={1: self._cells.alias("feature")}),
             replace(threshold, alias={1: self._cells.alias("threshold")}),
+            *([gaps] if has_gaps else []),
             column(
                 node.rule,
                 "Left rule",
                 Kind.TEXT,
-                lambda number: rule(FEATURES.left, number),
+                lambda number: rule("left", number),
                 lambda tree, index: self._rules(tree, index)[0],
             ),
             column(
                 node.other,
                 "Right rule",
                 Kind.TEXT,
-                lambda number: rule(FEATURES.right, number),
+                lambda number: rule("right", number),
                 lambda tree, index: self._rules(tree, index)[1],
             ),
         ]
 
     def _split_column(self) -> Column:
         cells, node = self._cells, self._node
-        is_made = node.count > 0
+        is_made = node.found.eq(1)
         if self._slots.best_first:
             is_made = total(None, cells.picked(1).span().eq(node.node)) > 0
         formula = guard(is_made, node.rule, LEAF)
         formulas = cells.per_node(lambda number: formula if number in self._candidates else lift(LEAF))
-        values = self._from_tree(lambda tree, index: LEAF if tree.is_leaf[index] else self._rules(tree, index)[0])
+        values = self._from_tree(partial(split_of, self._context.run))
         return Column(node.split, "Split", values, formulas, Kind.TEXT)

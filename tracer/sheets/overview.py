@@ -24,10 +24,10 @@ from tracer.document.handles import Columns
 from tracer.document.model import LINES_OF_AN_EXCERPT, Column, Kind, Paragraph, Section, Table, facts, step
 from tracer.errors import counted
 from tracer.sheets.context import Context
-from tracer.sheets.handles import CONTINUE, KEPT, LEAF, SETTINGS, SUMMARY, NodeColumns, learner_of, metrics_of
+from tracer.sheets.handles import CONTINUE, KEPT, SETTINGS, SUMMARY, NodeColumns, learner_of, metrics_of
 from tracer.sheets.model_figures import curves_figure
 from tracer.sheets.row_set import SET_NAMES
-from tracer.sheets.rule_text import rules, visible
+from tracer.sheets.rule_text import split_of, visible
 from tracer.sheets.tree_cells import tree_key
 from tracer.trace.story import Story
 
@@ -42,6 +42,7 @@ class Introduction:
     idea: str
     columns: Sequence[Column] = ()  # of the summary, before the metrics
     charts: Sequence[Chart] = ()
+    learner: Column | None = None  # names each round's learner, if its root's split will not do
 
 
 def from_rounds(context: Context, cell: Callable[[int], Expr]) -> dict[int, Expr]:
@@ -61,7 +62,7 @@ def overview_section(context: Context, story: Story, introduction: Introduction)
     steps = [
         step(Paragraph(lift(about), "What this is")),
         replace(
-            step(_summary(context, introduction.columns), curves_figure(context), _status(context), *charts),
+            step(_summary(context, introduction), curves_figure(context), _status(context), *charts),
             closes=True,
         ),
     ]
@@ -88,13 +89,13 @@ def _ranges(numbers: Sequence[int]) -> str:
     return ", ".join(str(a) if a == b else f"{a}–{b}" for a, b in zip(starts, ends, strict=True))
 
 
-def _summary(context: Context, own_columns: Sequence[Column]) -> Table:
+def _summary(context: Context, introduction: Introduction) -> Table:
     run, numbers = context.run, list(context.run.metrics_by_round)
     ran = from_rounds(context, lambda number: guard(learner_of(number).outcome.eq(KEPT), number))
     columns = [
         Column(SUMMARY.round, "Round", numbers, ran, Kind.COUNT, guard=OWN_GUARD),
-        *(_root_column(context, for_class) for for_class in run.tree_classes),
-        *own_columns,
+        *(introduction.learner or _root_column(context, for_class) for for_class in run.tree_classes),
+        *introduction.columns,
         *_metric_columns(context),
     ]
     sentence, foremost = lift("The model after each round."), numbers
@@ -131,10 +132,7 @@ def _why_best(context: Context) -> Expr:
 def _root_column(context: Context, for_class: int | None) -> Column:
     run = context.run
     trees = {record.number: record.members[for_class or 0].tree for record in run.kept}
-    roots = {
-        number: rules(run.data, tree, 0, context.shape.observed)[0] if len(tree) > 1 else LEAF
-        for number, tree in trees.items()
-    }
+    roots = {number: split_of(run, tree, 0) for number, tree in trees.items()}
     values = [roots.get(number, "") for number in run.metrics_by_round]
     formulas = {
         number: NodeColumns(tree_key(number, for_class, "tree"), 1).split

@@ -98,7 +98,7 @@ def _all_rows(run: AnyRun) -> int:
 
 def _cells(run: AnyRun, numbers: tuple[int, ...]) -> int:
     wanted = set(numbers)
-    trees = [member.tree for record in run.rounds if record.number in wanted for member in record.members]
+    trees = [member.grown for record in run.rounds if record.number in wanted for member in record.members]
     candidates = sum(int(tree.candidate_count.sum()) for tree in trees)
     classes = max(len(run.data.classes), 2)
     a_row = (16 * len(run.tree_classes) + classes) * len(numbers) + len(run.data.features)

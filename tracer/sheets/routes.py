@@ -4,13 +4,15 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tracer.document.expr import Choose, Const, Expr, Pick, Ref, guard, when
-from tracer.document.functions import ISTEXT
+from tracer.document.expr import GAP, Choose, Const, Expr, Pick, Ref, Span, guard, when
+from tracer.document.functions import ISTEXT, NOT_GAP, OR_GAP
 from tracer.document.model import Column, Kind, Table
 from tracer.sheets.context import Context
 from tracer.sheets.handles import NodeColumns
 from tracer.sheets.row_set import SET_NAMES, RowSet
 from tracer.sheets.tree_cells import TreeCells
+from tracer.trees.scans import Scan
+from tracer.trees.shape import TreeShape
 
 
 def goes_left(
@@ -20,12 +22,27 @@ def goes_left(
     features, threshold = context.data.features, of_node(node.threshold)
     values = tuple(map(value, range(len(features))))
     tested = values[0] if len(values) == 1 else Choose(of_node(node.feature), values)
+    is_below = below(context.shape, tested, threshold)
+    if context.data.has_gaps:
+        is_below = guard(tested.eq(GAP), of_node(node.gaps).eq("left"), is_below)
     are_words = [bool(feature.categories) for feature in features]
     if all(are_words):
         return tested.eq(threshold)
-    if any(are_words):
-        return guard(ISTEXT(threshold), tested.eq(threshold), tested <= threshold)
-    return tested <= threshold
+    return guard(ISTEXT(threshold), tested.eq(threshold), is_below) if any(are_words) else is_below
+
+
+def below(shape: TreeShape, value: Expr, threshold: Expr) -> Expr:
+    return value < threshold if shape.strict else value <= threshold
+
+
+def sides(context: Context, scan: Scan, x: Span, threshold: Expr) -> tuple[Expr, Expr]:
+    """Which rows a cut puts on the left, and which on the right."""
+    if context.data.features[scan.feature].categories:
+        return x.eq(threshold), x.ne(threshold)
+    left, right = below(context.shape, x, threshold), x >= threshold if context.shape.strict else x > threshold
+    if scan.gaps == "left":
+        return OR_GAP(left, x), NOT_GAP(right, x)
+    return left, OR_GAP(right, x) if scan.gaps else right
 
 
 def route_table(cells: TreeCells, rows: RowSet) -> Table:
@@ -38,7 +55,7 @@ def route_table(cells: TreeCells, rows: RowSet) -> Table:
         values, before = tree.number[at] if tree else None, Const(1) if stage == 1 else cells.route(rows, stage - 1)
         formula = next_node(cells.context, cells.node, cells.picked(stage), rows.given.x, before, stage)
         heading = f"Node after {'split' if cells.context.nodes.best_first else 'level'} {stage}"
-        route, alias = cells.route(rows, stage), rows.alias(cells.alias(f"node{stage}"))
+        route, alias = cells.route(rows, stage), rows.alias(cells.alias(f"{cells.prefix}node{stage}"))
         columns.append(Column(route, heading, values, formula, Kind.COUNT, symbol="node", working=True, alias=alias))
     title = cells.title(f"Each {SET_NAMES[rows.name].lower()} row's way down the tree")
     return rows.table(route.table, title, columns, tree is not None, guard=cells.round.runs)

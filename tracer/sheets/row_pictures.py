@@ -46,6 +46,7 @@ class Scatter:
     weights: Floats | None = None
     among: Bools | None = None
     label: str = ""  # of the heights
+    is_placed: bool = True  # by those features, so that a row with a gap in them cannot be drawn
 
     @classmethod
     def of_classes(cls, context: Context, feature: int, tree: Tree | None = None) -> "Scatter":
@@ -59,7 +60,13 @@ class Scatter:
     @cached_property
     def rows(self) -> RowSet:
         rows = self.context.train.limited(MOST_POINTS)
-        return rows if self.among is None else replace(rows, index=rows.index[self.among[rows.index]])
+        is_drawn = ~self._gaps[rows.index] if self.among is None else (self.among & ~self._gaps)[rows.index]
+        return replace(rows, index=rows.index[is_drawn])
+
+    @cached_property
+    def _gaps(self) -> Bools:
+        axes = [axis for axis in (self.across, self.up) if axis is not None and self.is_placed]
+        return np.asarray(np.isnan(self.context.data.train.x[axes]).any(axis=0))
 
     @cached_property
     def spots(self) -> tuple[Floats, Floats]:
@@ -78,8 +85,12 @@ class Scatter:
 
     @property
     def remark(self) -> str:
-        fanned = " Rows that share a spot are fanned out." if (self.spots[0] != self.rows.x[self.across]).any() else ""
-        return fanned + (f" Only {self.rows.picked} rows are drawn." if self.rows.picked else "")
+        remarks = {
+            " Rows that share a spot are fanned out.": (abs(self.spots[0] - self.rows.x[self.across]) > 0).any(),
+            f" Only {self.rows.picked} rows are drawn.": self.rows.picked,
+            " Rows with a gap here are not drawn.": self._gaps.any(),
+        }
+        return "".join(remark for remark, applies in remarks.items() if applies)
 
     def points(self, tone: Tone, label: str = "", which: Bools | slice = slice(None)) -> Points:
         x, y = self.spots
@@ -113,7 +124,7 @@ class Scatter:
     def cut(self, tree: Tree, node: int, between: tuple[float, float] = (-math.inf, math.inf)) -> list[Layer]:
         """A category's cut runs along both its sides."""
         axis: Literal["x", "y"] = "x" if tree.feature[node] == self.across else "y"
-        at, rule = float(tree.threshold[node]), rules(self.context.data, tree, node, self.context.shape.observed)[0]
+        at, rule = float(tree.threshold[node]), rules(self.context.run, tree, node)[0]
         if tree.categorical[node]:
             return [Cut(axis, at - 0.5, rule, between), Cut(axis, at + 0.5, "", between)]
         return [Cut(axis, at, rule, between)]
@@ -155,7 +166,9 @@ def _reach(values: Floats) -> float:
     return float(min(0.25 * nearest, 0.2 * np.ptp(values)))
 
 
-def data_figure(context: Context) -> Figure:
+def data_figure(context: Context) -> Figure | None:
+    if not context.figures or context.data.features[0].is_votes:
+        return None
     scatter = Scatter.of_classes(context, 0)
     if not context.labels:
         scatter = Scatter(context, 0, heights=context.data.train.y, label=context.target_name)

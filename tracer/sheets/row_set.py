@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracer.data.dataset import Floats, Ints, Rows
-from tracer.document.expr import OWN_GUARD, Const, Expr, Ref, Span, guard, when
+from tracer.document.expr import GAP, OWN_GUARD, Const, Expr, Ref, Span, guard, when
 from tracer.document.functions import COUNT, SUM, every
 from tracer.document.model import Column, Kind, Table, Values
 from tracer.sheets.handles import DataColumns, RowColumns
@@ -99,8 +99,11 @@ class RowSet:
 
     @property
     def mass(self) -> Expr:
-        if self.weight is not None:
-            return SUM(self.weight)
+        return self.number if self.weight is None else SUM(self.weight)
+
+    @property
+    def number(self) -> Expr:
+        """Of the rows, in any document."""
         return self.count if self.context.live else COUNT(self.given.row.span())
 
     @property
@@ -123,7 +126,7 @@ class RowSet:
     def _feature_values(self, index: int) -> Values:
         categories = self.context.data.features[index].categories
         if not categories:
-            return self.x[index]  # type: ignore[no-any-return]
+            return [GAP if value != value else value for value in self.x[index].tolist()]
         pairs = zip(self.index.tolist(), self.x[index].astype(int).tolist(), strict=True)
         return [visible(self.rows.unseen[index, row] if code < 0 else categories[code]) for row, code in pairs]
 

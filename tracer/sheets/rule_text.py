@@ -2,13 +2,17 @@
 
 import math
 
-from tracer.data.dataset import Dataset, Feature, Label
+from tracer.data.dataset import Feature, Label
 from tracer.document.expr import Expr, Value
 from tracer.document.functions import INT, LOG10, MAX, TIDY
 from tracer.document.numbers import plain, round_half_up
+from tracer.sheets.handles import LEAF
+from tracer.trace.run import AnyRun
+from tracer.trees.shape import TreeShape
 from tracer.trees.tree import Tree
 
 _RULE_PLACES = 6
+OR_MISSING = " or missing"
 TOO_CLOSE = 1e-13  # values within this share of each other may compare as equal in a spreadsheet
 # Control characters break XML and terminals. Their Unicode pictures keep different categories different.
 _PICTURES = {code: 0x2400 + code for code in range(32)} | {127: 0x2421}
@@ -23,34 +27,55 @@ def label_cell(label: Label) -> Value:
     return visible(str(label)) if isinstance(label, str | bool) else label
 
 
-def rule_openings(feature: Feature) -> tuple[str, str]:
+def rule_openings(feature: Feature, shape: TreeShape) -> tuple[str, str]:
     """For the left side, and for the right."""
-    name = visible(feature.name)
-    return (f"{name} = ", f"{name} ≠ ") if feature.categories else (f"{name} ≤ ", f"{name} > ")
+    left, right = ("<", "≥") if shape.strict else ("≤", ">")
+    if feature.categories:
+        left, right = ("says", "does not say") if feature.is_votes else ("=", "≠")
+    return f"{visible(feature.name)} {left} ", f"{visible(feature.name)} {right} "
 
 
 def threshold_cell(feature: Feature, threshold: float) -> Value:
     return visible(feature.categories[int(threshold)]) if feature.categories else float(threshold)
 
 
-def rule_value(feature: Feature, threshold: float, gap: float, observed: bool) -> Value:
+def rule_value(feature: Feature, threshold: float, spacing: float, shape: TreeShape) -> Value:
     """A midpoint to six places, or to as many as keep it between its neighbours."""
     if feature.categories:
         return threshold_cell(feature, threshold)
-    if 0 < gap < TOO_CLOSE * abs(threshold):
+    if 0 < spacing < TOO_CLOSE * abs(threshold):
         return repr(float(threshold))  # a spreadsheet's 15 digits are too few
-    if observed:
+    if not shape.has_midpoints:
         return float(threshold)
-    return float(round_half_up(threshold, max(_RULE_PLACES, 1 - math.floor(math.log10(gap)))))
+    return float(round_half_up(threshold, max(_RULE_PLACES, 1 - math.floor(math.log10(spacing)))))
 
 
-def rule_value_formula(threshold: Expr, gap: Expr) -> Expr:
-    return TIDY(threshold, MAX(_RULE_PLACES, 1 - INT(LOG10(gap))))
+def rule_value_formula(threshold: Expr, spacing: Expr) -> Expr:
+    return TIDY(threshold, MAX(_RULE_PLACES, 1 - INT(LOG10(spacing))))
 
 
-def rules(data: Dataset, tree: Tree, node: int, observed: bool) -> tuple[str, str]:
+def rules(run: AnyRun, tree: Tree, node: int) -> tuple[str, str]:
     """A node's best split, as the conditions for its left and right child."""
-    feature = data.features[tree.feature[node]]
-    value = plain(rule_value(feature, tree.threshold[node], tree.gap[node], observed))
-    left, right = rule_openings(feature)
-    return left + value, right + value
+    feature, shape = run.data.features[tree.feature[node]], run.settings.shape
+    value = plain(rule_value(feature, tree.threshold[node], tree.spacing[node], shape))
+    (left, right), side = rule_openings(feature, shape), side_of_gaps(run, tree, node)
+    return left + value + OR_MISSING * (side == "left"), right + value + OR_MISSING * (side == "right")
+
+
+def side_of_gaps(run: AnyRun, tree: Tree, node: int) -> str:
+    """Blank for a feature that has none."""
+    if not run.data.features[tree.feature[node]].has_gaps:
+        return ""
+    return "right" if tree.gaps_right[node] else "left"
+
+
+def condition_of(run: AnyRun, tree: Tree, node: int) -> str:
+    """What the last split on the way to a node says of its rows."""
+    if node == 0:
+        return "all rows"
+    if_left, if_right = rules(run, tree, tree.parent[node])
+    return if_left if node == tree.left[tree.parent[node]] else if_right
+
+
+def split_of(run: AnyRun, tree: Tree, node: int) -> str:
+    return LEAF if tree.is_leaf[node] else rules(run, tree, node)[0]

@@ -34,7 +34,7 @@ def split_list(context: Context, leaf_text: Callable[[Member, int], str]) -> Sec
             "round": number,
             "class": "" if member.for_class is None else context.labels[member.for_class],
             "node": member.tree.number[node],
-            "rule": rules(context.data, member.tree, node, context.shape.observed)[0],
+            "rule": rules(context.run, member.tree, node)[0],
             "yes": destination(member, member.tree.left[node]),
             "no": destination(member, member.tree.left[node] + 1),
         }

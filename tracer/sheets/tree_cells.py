@@ -16,6 +16,7 @@ from tracer.sheets.row_set import RowSet
 from tracer.trees.criterion import Criterion
 from tracer.trees.learner import Fit
 from tracer.trees.sampling import Draws
+from tracer.trees.scans import Scan, scans_of
 from tracer.trees.search import Candidates, least
 from tracer.trees.tree import Tree
 
@@ -33,6 +34,7 @@ class TreeCells:
     fit: Fit | None
     draws: Draws | None = None
     for_class: int | None = None
+    prefix: str = ""  # of its keys and names, where it is not the tree that the model keeps
 
     @property
     def context(self) -> Context:
@@ -66,14 +68,14 @@ class TreeCells:
 
     @cached_property
     def node(self) -> NodeColumns:
-        return NodeColumns(self.key("tree"))
+        return NodeColumns(self.key(f"{self.prefix}tree"))
 
     def candidates_of(self, node: int) -> CandidateColumns:
         return CandidateColumns(self.key(f"node{node}"))
 
     def route(self, rows: RowSet, stage: int) -> Ref:
         """A row's node after a stage of growth."""
-        return Ref(self.key(f"route.{rows.name}"), f"stage{stage}")
+        return Ref(self.key(f"{self.prefix}route.{rows.name}"), f"stage{stage}")
 
     def leaf_of(self, rows: RowSet) -> Ref:
         return self.route(rows, self.stages)
@@ -94,6 +96,15 @@ class TreeCells:
     def node_keys(self) -> list[int]:
         """The nodes shown. Their positions in this list are their positions in the tree's arrays."""
         return self.tree.number[: self.context.plan.nodes].tolist() if self.tree else []
+
+    @property
+    def nodes_omitted(self) -> str:
+        if not self.tree or len(self.node_keys) == len(self.tree):
+            return ""
+        return (
+            f"These are the first {len(self.node_keys):,} of {len(self.tree):,} nodes. --max-nodes shows more, and "
+            "--table splits -o splits.csv writes every split."
+        )
 
     @property
     def node_slots(self) -> Sequence[int]:
@@ -130,6 +141,10 @@ class TreeCells:
         """Which rows a node is fitted to, as conditions on whole columns."""
         return tuple(Op(sign, cell.span(), lift(value)) for sign, cell, value in self._conditions(node))
 
+    def reaching(self, node: int) -> tuple[Expr, ...]:
+        """Which rows reach a node, whether or not it was fitted to them."""
+        return self.in_node(node)[: node > 1]
+
     def row_in_node(self, node: int) -> tuple[Expr, ...]:
         """The same conditions, on one row."""
         return tuple(Op(sign, cell, lift(value)) for sign, cell, value in self._conditions(node))
@@ -138,6 +153,10 @@ class TreeCells:
         if self.draws is None:
             return list(range(len(self.context.data.features)))
         return np.flatnonzero(self.draws.features(np.array([node]))[0]).tolist()
+
+    def scans_of(self, node: int) -> list[Scan]:
+        drawn = self.features_of(node)
+        return [scan for scan in scans_of(self.context.data.features) if scan.feature in drawn]
 
     @cached_property
     def candidates(self) -> dict[int, Candidates]:

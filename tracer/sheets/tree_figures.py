@@ -17,7 +17,7 @@ _MOST_ROWS_REDRAWN, _MOST_FEATURES_REDRAWN = 60, 8
 
 
 def rule_at(cells: TreeCells, tree: Tree, node: int) -> str:
-    return rules(cells.context.data, tree, node, cells.context.shape.observed)[0]
+    return rules(cells.context.run, tree, node)[0]
 
 
 def figure_title(cells: TreeCells, text: str) -> str:
@@ -38,11 +38,12 @@ def cut_figure(cells: TreeCells, number: int, scatter_of: Callable[[int], Scatte
     if fit is None or not context.figures:
         return None
     tree, node = fit.tree, cells.node_keys.index(number)
+    has_cut = tree.feature[node] >= 0
     is_below = np.arange(len(tree)) == node
     for stage in range(tree.stage[node] + 1, tree.stages + 1):
         is_below |= (tree.stage == stage) & is_below[tree.parent]
     among = is_below[fit.leaves] if fit.seen is None else is_below[fit.leaves] & fit.seen
-    scatter = replace(scatter_of(int(tree.feature[node])), among=among)
+    scatter = replace(scatter_of(int(tree.feature[node]) if has_cut else 0), among=among)
     if not len(scatter.rows.index):
         return None
     others = []
@@ -53,9 +54,9 @@ def cut_figure(cells: TreeCells, number: int, scatter_of: Callable[[int], Scatte
         "cut",
         figure_title(cells, f"the rows of node {number}"),
         f"The dashed line is the candidate's cut.{scatter.remark}",
-        [scatter.plot([*scatter.layers(), *scatter.cut(tree, node)])],
+        [scatter.plot([*scatter.layers(), *(scatter.cut(tree, node) if has_cut else [])])],
         is_given=True,
-        others=[other.plot(other.layers()) for other in others],
+        others=[other.plot(other.layers()) for other in others if len(other.rows.index)],
     )
 
 
@@ -64,26 +65,32 @@ def scores_figure(cells: TreeCells) -> Figure | None:
     if fit is None or len(fit.tree) == 1 or not cells.context.figures:
         return None
     features = list(context.run.learner.candidates(fit, 1, _evenly))
-    best = sorted(features, key=lambda found: (not found["own"].any(), found["score"].min()))[:_MOST_PANELS]
-    score_name, plots = fit.goal.criterion.score_name, []
+    best = sorted(features, key=lambda found: (not found["own"].any(), np.fmin.reduce(found["score"])))[:_MOST_PANELS]
+    criterion, score_name, plots = fit.goal.criterion, fit.goal.criterion.score_name, []
     for found in sorted(best, key=lambda found: found["feature"][0]):
-        feature, x, score, own = int(found["feature"][0]), found["threshold"], found["score"], found["own"]
+        feature, x, score, own = int(found["feature"][0]), found["threshold"], found[criterion.merit], found["own"]
         names = category_names(context, feature)
         layers: list[Layer] = [Points(x, score, 0) if names else Line(x, score, 0, dotted=len(x) <= 40)]
         if own.any():
             layers.append(Points(x[own], score[own], "chosen", "chosen"))
-        plots.append(Plot(feature_name(context, feature), score_name, layers, x_names=names))
+        label = feature_name(context, feature) + (f", gaps {found['gaps'][0]}" if found["gaps"][0] else "")
+        plots.append(Plot(label, score_name, layers, x_names=names))
     description = (
-        f"The {score_name} of each candidate at the root. The lowest point is the split {rule_at(cells, fit.tree, 0)}."
+        f"The {score_name} of each candidate at the root. The star is the split {rule_at(cells, fit.tree, 0)}."
     )
     if len(features) > len(plots):
-        description += f" These are the best {len(plots)} of {len(features)} features."
+        description += f" These are the best {len(plots)} of {len(features)}."
     if fit.tree.candidate_count[0] > sum(len(found["score"]) for found in features):
         description += " Long runs of thresholds are sampled, and their extremes left out."
     return Figure("scores", figure_title(cells, "the candidates' scores"), description, plots)
 
 
-def tree_figure(cells: TreeCells, leaf_text: Callable[[int], str]) -> Figure | None:
+def tree_figure(
+    cells: TreeCells,
+    leaf_text: Callable[[int], str],
+    title: str = "the tree",
+    remark: Callable[[int], str] | None = None,
+) -> Figure | None:
     tree = cells.tree
     if tree is None or not cells.context.figures:
         return None
@@ -95,10 +102,10 @@ def tree_figure(cells: TreeCells, leaf_text: Callable[[int], str]) -> Figure | N
         if depth == _MOST_LEVELS:
             return Branch(f"{name}\nsplit further")
         children = [branch(tree.left[node] + side, depth + 1) for side in (0, 1)]
-        return Branch(f"{name}\n{rule_at(cells, tree, node)}", children)
+        return Branch(f"{name}\n{rule_at(cells, tree, node)}" + (f"\n{remark(node)}" if remark else ""), children)
 
     leaves = int(tree.is_leaf.sum())
     description = f"A row answers each rule on its way, and ends in one of {leaves:,} leaves."
     if leaves == 1:
         description = "The tree is a single leaf."
-    return Figure("tree", figure_title(cells, "the tree"), description, branch(0, 0))
+    return Figure("tree", figure_title(cells, title), description, branch(0, 0))

@@ -32,4 +32,7 @@ def tree_steps(cells: TreeCells, first: int, parts: TreeParts) -> list[Step]:
         steps.append(step(*table.tables(first if node == 1 else None), *figures))
     nodes = NodeTable(cells, candidates, parts.working).tables(first + 1)
     routes = [route_table(cells, rows) for rows in cells.round.sets]
-    return [*steps, step(*nodes, *routes, tree_figure(cells, parts.leaf_text))]
+    return [
+        *steps,
+        step(*nodes, *routes, tree_figure(cells, parts.leaf_text, parts.working.title.lower() or "the tree")),
+    ]

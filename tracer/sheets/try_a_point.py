@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import product
 
-from tracer.document.expr import OWN_GUARD, Const, Expr, Operand, Pick, Ref, added, guard, join, lift, when
-from tracer.document.functions import COUNT, COUNTA, every
+from tracer.document.expr import GAP, OWN_GUARD, Const, Expr, Operand, Pick, Ref, added, guard, join, lift, when
+from tracer.document.functions import COUNT, COUNTA, OR, every
 from tracer.document.handles import Columns, Handle
-from tracer.document.model import Column, Input, Kind, Step, Table, facts, step
+from tracer.document.model import Column, Kind, Step, Table, facts, step
 from tracer.sheets.context import Context
-from tracer.sheets.handles import KEPT, NodeColumns, RowColumns, categories_of, learner_of
+from tracer.sheets.handles import KEPT, NodeColumns, RowColumns, learner_of
+from tracer.sheets.input_checks import feature_input
 from tracer.sheets.prediction_columns import score_cells, winner_formula
 from tracer.sheets.routes import next_node
 from tracer.sheets.rule_text import visible
@@ -53,6 +54,7 @@ class TryAPoint(ABC):
     """Its cells are empty at first, so every figure here comes from the formulas."""
 
     score_name: str
+    how_leaves_combine: str  # before "its prediction"
 
     def __init__(self, context: Context) -> None:
         self.context, run = context, context.run
@@ -64,11 +66,11 @@ class TryAPoint(ABC):
         """What the point's leaf says, and the like."""
 
     @abstractmethod
-    def step_of(self, line: TreeLine, score: int) -> Expr | None:
-        """What this tree adds to one of the point's scores, if anything."""
+    def score_columns(self) -> list[Column]:
+        """What each tree's line has towards the score."""
 
     @abstractmethod
-    def start(self, score: int) -> Expr | None: ...
+    def score_formula(self, score: int) -> Expr: ...
 
     def answer_columns(self, scores: Sequence[Ref]) -> list[Column]:
         """Any that come between the scores and the class."""
@@ -83,18 +85,18 @@ class TryAPoint(ABC):
     def _point(self) -> Table:
         columns, typed = [], []
         for index, feature in enumerate(self.context.data.features):
-            cell, allowed, kind = POINT.x(index), Input("A number."), Kind.VALUE
-            if feature.categories:
-                allowed, kind = Input("One of this column's categories.", categories_of(index).name.span()), Kind.LABEL
+            cell, allowed = POINT.x(index), feature_input(self.context, index)
+            kind = Kind.LABEL if feature.categories else Kind.VALUE
             columns.append(
                 Column(cell, visible(feature.name), [""], kind=kind, input=allowed, is_text=bool(feature.categories))
             )
-            typed.append((COUNTA(cell) if feature.categories else COUNT(cell)).eq(1))
+            is_typed = (COUNTA(cell) if feature.categories else COUNT(cell)).eq(1)
+            typed.append(OR(is_typed, cell.eq(GAP)) if feature.has_gaps else is_typed)
         ready = guard(every(self.context.inputs_ok, *typed), 1, 0)
         columns.append(Column(POINT.ready, "Ready", [0], ready, Kind.COUNT, working=True))
         sentence = when(
             POINT.ready.eq(1),
-            "Each tree sends this point to a leaf, and what the leaves say adds up to its prediction.",
+            f"Each tree sends this point to a leaf, and {self.how_leaves_combine} its prediction.",
             "Type a new row's features in the yellow cells, to follow it through every tree.",
         )
         return facts(POINT.table, "Try a point", columns, sentence=sentence, topic="final")
@@ -115,15 +117,7 @@ class TryAPoint(ABC):
         for stage in stages:
             nodes = self.by_line(partial(self._node_after, stage))
             columns.append(Column(WAY.node(stage), f"Node {stage}", None, nodes, Kind.COUNT, working=True))
-        columns += self.leaf_columns(WAY.node(stages[-1]))
-        scores = self.scores(WAY)
-        for index, cell in enumerate(scores):
-            heading, group = (
-                (f"{self.score_name} so far", "")
-                if len(scores) == 1
-                else (context.class_names[index], f"{self.score_name} so far, for")
-            )
-            columns.append(Column(cell, heading, None, self.by_line(partial(self._running_sum, index)), group=group))
+        columns += [*self.leaf_columns(WAY.node(stages[-1])), *self.score_columns()]
         # It comes last, so that it can run on to the right.
         columns.append(Column(WAY.rule, "Rule met", None, self.by_line(self._rule), Kind.TEXT))
         slots = [line.key for line in self.lines]
@@ -143,19 +137,42 @@ class TryAPoint(ABC):
             parts.append(guard(node.ne(WAY.node(stage - 1)), join(" and ", Pick(conditions, node))))
         return join(*parts)
 
-    def _running_sum(self, score: int, line: TreeLine) -> Expr:
-        before = self.start(score) if line.key == 1 else self.scores(WAY)[score].above
-        terms = [term for term in (before, self.step_of(line, score)) if term is not None]
-        return added(terms) if terms else lift(0)
-
     def _answer(self) -> Table:
-        context, trees, scores = self.context, COUNT(WAY.round.span()), self.scores(ANSWER)
-        columns = []
-        for index, (cell, running) in enumerate(zip(scores, self.scores(WAY), strict=True)):
-            formula = guard(trees > 0, Pick(running.span(), trees), self.start(index) or 0)
-            columns.append(Column(cell, self.score_name, None, formula, working=len(scores) > 1))
+        context, scores = self.context, self.scores(ANSWER)
+        columns = [
+            Column(cell, self.score_name, None, self.score_formula(index), working=len(scores) > 1)
+            for index, cell in enumerate(scores)
+        ]
         columns += self.answer_columns(scores)
         if context.labels:
             winner = Column(ANSWER.predicts, "Predicted class", None, winner_formula(context, scores), Kind.LABEL)
             columns += context.aside(winner)
         return facts(ANSWER.table, "", columns, present=False, guard=POINT.ready.eq(1), topic="final", folds=False)
+
+
+class SummedPoint(TryAPoint):
+    how_leaves_combine = "what the leaves say adds up to"
+
+    @abstractmethod
+    def step_of(self, line: TreeLine, score: int) -> Expr | None:
+        """What this tree adds to one of the point's scores, if anything."""
+
+    @abstractmethod
+    def start(self, score: int) -> Expr | None: ...
+
+    def score_columns(self) -> list[Column]:
+        scores, so_far = self.scores(WAY), f"{self.score_name} so far"
+        headings, group = ([so_far], "") if len(scores) == 1 else (self.context.class_names, f"{so_far}, for")
+        return [
+            Column(cell, headings[index], None, self.by_line(partial(self._running_sum, index)), group=group)
+            for index, cell in enumerate(scores)
+        ]
+
+    def _running_sum(self, score: int, line: TreeLine) -> Expr:
+        before = self.start(score) if line.key == 1 else self.scores(WAY)[score].above
+        terms = [term for term in (before, self.step_of(line, score)) if term is not None]
+        return added(terms) if terms else lift(0)
+
+    def score_formula(self, score: int) -> Expr:
+        trees = COUNT(WAY.round.span())
+        return guard(trees > 0, Pick(self.scores(WAY)[score].span(), trees), self.start(score) or 0)

@@ -17,13 +17,21 @@ LessonT = TypeVar("LessonT", covariant=True)
 
 class Method(ABC, Generic[LessonT]):
     name: str  # of its command
+    title: str
     help: str
-    default_example: str
     model_options: tuple[Option, ...]
+    variant_options: tuple[Option, ...]  # that make it follow some book's way
 
     @property
     def options(self) -> tuple[Option, ...]:
-        return (*DATA_OPTIONS, *self.model_options, *HELD_OUT_OPTIONS)
+        return (*DATA_OPTIONS, *self.model_options, *self.variant_options, *HELD_OUT_OPTIONS)
+
+    @abstractmethod
+    def default_example(self, options: Options) -> str:
+        """What to trace when no file is given."""
+
+    def check(self, options: Options) -> None:
+        """Refuses a mix of options that cannot work, before any data is read."""
 
     @abstractmethod
     def task(self, options: Options) -> Task:

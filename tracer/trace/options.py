@@ -20,7 +20,7 @@ LEAST_RATE = 1e-12
 @dataclass(frozen=True)
 class Option:
     name: str
-    kind: Literal["text", "names", "source", "text or number", "whole", "number", "flag"]
+    kind: Literal["text", "names", "source", "text or number", "whole", "number", "flag", "rows by round"]
     metavar: str
     help: str
     choices: tuple[str, ...] = ()
@@ -28,6 +28,7 @@ class Option:
     most: float = math.inf
     ends: str = "[]"  # a round bracket excludes that end of the range
     synonyms: tuple[tuple[str, str], ...] = ()  # other spellings, each with its choice
+    common: bool = False  # --help lists it first
 
     @property
     def flag(self) -> str:
@@ -38,6 +39,8 @@ class Option:
         if self.kind == "flag":
             return [self.flag]
         values = value if self.kind == "names" else [value]
+        if self.kind == "rows by round":
+            values = [",".join(map(str, rows)) for rows in value]
         return [
             word
             for own in values
@@ -50,6 +53,8 @@ class Option:
         if self.kind == "names":
             several = isinstance(value, Iterable) and not isinstance(value, str)
             return [str(name) for name in (value if several else [value])]
+        if self.kind == "rows by round":
+            return self._check_rows(value)
         if self.kind == "flag":
             if value not in (True, False):
                 raise TracerError(f"{self.flag} is True or False, not {quoted(value)}.")
@@ -58,6 +63,19 @@ class Option:
             with suppress(ValueError):
                 return self._check_number(float(str(value)))
         return self._check_number(value) if self.kind in ("whole", "number") else self._check_text(str(value))
+
+    def _check_rows(self, value: Any) -> list[list[int]]:
+        """A round's rows are a list, or text with commas. Semicolons part the rounds within one text."""
+        with suppress(TypeError, ValueError):
+            given = [value] if isinstance(value, str) else value
+            rounds = [own for rows in given for own in (rows.split(";") if isinstance(rows, str) else [rows])]
+            lists = [rows.replace(",", " ").split() if isinstance(rows, str) else rows for rows in rounds]
+            numbers = [[int(str(row)) for row in rows] for rows in lists]
+            if numbers and all(numbers):
+                return numbers
+        raise TracerError(
+            f"{self.flag} takes a list of row numbers for each round, such as 1,4,4, not {quoted(value)}."
+        )
 
     def _check_text(self, text: str) -> str:
         if not self.choices:
@@ -80,18 +98,24 @@ class Option:
         raise TracerError(f"{self.flag} must be a {'whole ' * whole}number {lower}{upper}, not {quoted(value)}.")
 
 
-def choice(name: str, choices: Iterable[str], help: str, synonyms: Mapping[str, str] | None = None) -> Option:
+def choice(
+    name: str, choices: Iterable[str], help: str, synonyms: Mapping[str, str] | None = None, common: bool = False
+) -> Option:
     listed = tuple(choices.split("|") if isinstance(choices, str) else choices)
-    return Option(name, "text", "|".join(listed), help, listed, synonyms=tuple((synonyms or {}).items()))
+    return Option(name, "text", "|".join(listed), help, listed, synonyms=tuple((synonyms or {}).items()), common=common)
 
 
 def rate_option(help: str, most: int) -> Option:
-    return Option("learning_rate", "number", "RATE", help, least=LEAST_RATE, most=most)
+    return Option("learning_rate", "number", "RATE", help, least=LEAST_RATE, most=most, common=True)
+
+
+def depth_option(default: str) -> Option:
+    return Option("depth", "whole", "N", f"Tree depth. Default: {default}.", least=1, most=40, common=True)
 
 
 DATA_OPTIONS = (
-    Option("example", "text", "NAME", "Use a bundled example's data and options; see `tracer examples`."),
-    Option("target", "text", "COLUMN", "The column to predict. Default: the last."),
+    Option("example", "text", "NAME", "Use a bundled example's data and options; see `tracer examples`.", common=True),
+    Option("target", "text", "COLUMN", "The column to predict. Default: the last.", common=True),
     Option("features", "names", "A,B", "The columns to split on. Default: all the others."),
     Option("drop", "names", "A,B", "Columns to leave out."),
     Option("id", "text", "COLUMN", "A column that names the rows."),
@@ -105,10 +129,19 @@ DATA_OPTIONS = (
     choice(
         "decimal", "point|comma", "The decimal mark, where the file leaves it in doubt.", {".": "point", ",": "comma"}
     ),
-    choice("missing", "fill|drop|error", "What to do about gaps. Default: fill."),
+    choice("missing", "fill|drop|error", "What to do about gaps. Default: fill, unless the method can route them."),
 )
 ROUNDS = Option(
-    "rounds", "whole", "N", "Boosting rounds. Default: 3, or 1,000 with --patience.", least=1, most=MOST_ROUNDS
+    "rounds",
+    "whole",
+    "N",
+    "Boosting rounds. Default: 3, or 1,000 with --patience.",
+    least=1,
+    most=MOST_ROUNDS,
+    common=True,
+)
+CARRY_DIGITS = Option(
+    "carry_digits", "whole", "N", "Round values to N places as they are carried on, as books do.", most=8
 )
 SAMPLING_OPTIONS = (
     Option("subsample", "number", "SHARE", "The share of rows drawn for each tree.", most=1, ends="(]"),
@@ -125,17 +158,13 @@ HELD_OUT_OPTIONS = (
 )
 
 
-def tree_options(default_depth: str) -> tuple[Option, ...]:
-    leaves = "Grow best first to N leaves, at any depth unless --depth is given."
-    return (
-        Option("depth", "whole", "N", f"Tree depth. Default: {default_depth}.", least=1, most=40),
-        Option("leaves", "whole", "N", leaves, least=2, most=1024),
-        Option("min_leaf", "whole", "N", "The fewest rows in a leaf. Default: 1.", least=1, most=1_000_000),
-        choice("thresholds", "midpoint|observed", "Cut between values or at them. Default: midpoint."),
-        choice(
-            "ties", "first|last", "Which of equally good splits wins, by column and then threshold. Default: first."
-        ),
-    )
+LEAF_OPTIONS = (
+    Option(
+        "leaves", "whole", "N", "Grow best first to N leaves, at any depth unless --depth is given.", least=2, most=1024
+    ),
+    Option("min_leaf", "whole", "N", "The fewest rows in a leaf. Default: 1.", least=1, most=1_000_000),
+)
+TIES = choice("ties", "first|last", "Which of equally good splits wins, by column and then threshold. Default: first.")
 
 
 def checked(given: Mapping[str, Any], options: Iterable[Option]) -> dict[str, Any]:

@@ -3,7 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
+
+from numpy.typing import NDArray
 
 from tracer.data.dataset import Floats, Ints
 from tracer.trees.learner import Fit
@@ -24,9 +26,40 @@ class Member(ABC):
     def steps(self) -> Floats:
         """By node, on the last axis: what a row in that leaf adds to its score."""
 
+    @property
+    def grown(self) -> Tree:
+        """The tree as its learner gave it, before any pruning."""
+        return self.tree
+
+    def leaves_of(self, fit: Fit) -> Ints:
+        """Each training row's leaf in `tree`."""
+        return fit.leaves
+
+    def split_columns(self) -> dict[str, NDArray[Any]]:
+        """By node, what the tidy table `splits` has besides the rule."""
+        return {}
+
+    def candidate_columns(self) -> dict[str, NDArray[Any]]:
+        """The same for `candidates`, by node of the grown tree."""
+        return {}
+
     def add_to(self, score: Floats, leaves: Ints) -> None:
         own = score if self.for_class is None else score[self.for_class]
         own += self.steps.take(leaves, axis=-1)
+
+
+class Tally:
+    """Some rows' scores as the ensemble grows: the start, plus each learner's steps."""
+
+    def __init__(self, start: Floats) -> None:
+        self._sums = start
+
+    def add(self, member: Member, leaves: Ints) -> None:
+        member.add_to(self._sums, leaves)
+
+    @property
+    def score(self) -> Floats:
+        return self._sums
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from tracer.data.dataset import Dataset, Floats
 from tracer.trace.cohorts import Cohorts
 from tracer.trace.metrics import SAME_LOSS, Metric
-from tracer.trace.rounds import Round, StopReason, WorkedRound
+from tracer.trace.rounds import Round, StopReason, Tally, WorkedRound
 from tracer.trace.scores import winners
 from tracer.trace.settings import Settings
 from tracer.trees.learner import GivenTrees, Learner
@@ -52,9 +52,9 @@ class Run(ABC, Generic[RoundT, WorkedT]):
     def main_metric(self) -> Metric:
         """What early stopping and the best round go by."""
 
-    @abstractmethod
     def probabilities(self, score: Floats) -> Floats:
-        """(classes, rows)"""
+        """(classes, rows). Only a run that has classes is asked."""
+        raise NotImplementedError
 
     @abstractmethod
     def row_chunks(self, only: int | None) -> Iterator[Chunk]:
@@ -94,7 +94,7 @@ class Run(ABC, Generic[RoundT, WorkedT]):
 
     def replay(self, only: int | None = None) -> Iterator[WorkedT]:
         """Every round, or one, with its row values."""
-        trees = (member.tree for record in self.rounds for member in record.members)
+        trees = (member.grown for record in self.rounds for member in record.members)
         count = sum(only is None or record.number <= only for record in self.rounds)
         for worked in islice(self.loop(GivenTrees(trees, self.learner)), count):
             if only in (None, worked.round.number):
@@ -130,14 +130,18 @@ class Run(ABC, Generic[RoundT, WorkedT]):
     def start_score(self, rows: int) -> Floats:
         return np.repeat(self.start, rows, axis=-1)
 
+    def tally(self, rows: int) -> Tally:
+        """How the learners' outputs for some rows become their scores."""
+        return Tally(self.start_score(rows))
+
     def score(self, x: Floats, through: int | None = None) -> Floats:
         """The raw score of any rows after some round, by default the last."""
-        score = self.start_score(x.shape[1])
+        tally = self.tally(x.shape[1])
         for record in self.kept:
             if through is None or record.number <= through:
                 for member in record.members:
-                    member.add_to(score, member.tree.leaves(x))
-        return score
+                    tally.add(member, member.tree.leaves(x))
+        return tally.score
 
     def misfit(self, y: NDArray[Any], score: Floats) -> Floats:
         """Larger for a row that is fitted worse."""
@@ -156,14 +160,16 @@ class _Scoreboard:
         self._run = run
         self._cohorts = {name: Cohorts(rows) for name, rows in run.data.row_sets.items()}
         self._scores = {name: run.start_score(len(rows)) for name, rows in run.data.row_sets.items()}
+        self._held_out = run.tally(len(run.data.held_out or ()))
 
     def add(self, worked: WorkedRound) -> None:
         self._scores["train"] = worked.score
         for member, fit in zip(worked.round.members, worked.fits, strict=True):
-            self._cohorts["train"].split(fit.leaves, len(member.tree))
+            self._cohorts["train"].split(member.leaves_of(fit), len(member.tree))
             if held_out := self._run.data.held_out:
                 leaves = member.tree.leaves(held_out.x)
-                member.add_to(self._scores["holdout"], leaves)
+                self._held_out.add(member, leaves)
+                self._scores["holdout"] = self._held_out.score
                 self._cohorts["holdout"].split(leaves, len(member.tree))
 
     def measure(self, number: int) -> Metrics:

@@ -6,10 +6,11 @@ from typing import Any
 
 from tracer.data.dataset import Dataset
 from tracer.errors import TracerError, counted
+from tracer.trace.carry import EXACT, Carry
 from tracer.trace.metrics import SAME_LOSS
 from tracer.trace.options import DEFAULT_ROUNDS, ROUNDS_WITH_PATIENCE, Options
-from tracer.trees.grow import TreeShape
 from tracer.trees.sampling import Sampling
+from tracer.trees.shape import TreeShape
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,11 +21,17 @@ class Settings:
     sampling: Sampling = field(default_factory=Sampling)
     patience: int | None = None
     tol: float = 0.0
+    carry: Carry = EXACT
 
     @property
     def numbers(self) -> range:
         """The rounds that are to fit a learner."""
         return range(1, self.rounds + 1)
+
+    @property
+    def draws_by_place(self) -> str:
+        """The option, if any, under which a row's fate depends on its place in the table."""
+        return "--subsample" if self.sampling.subsample < 1 else ""
 
     def out_of_patience(self, losses: Sequence[float]) -> bool:
         """Whether the last held-out loss beats none of the previous `patience` by more than `tol`.
@@ -36,8 +43,8 @@ class Settings:
         return losses[-1] + self.tol >= max(losses[-1 - self.patience : -1]) * (1 - SAME_LOSS)
 
 
-def shared_settings(data: Dataset, options: Options, depth: int, thresholds: str = "midpoint") -> dict[str, Any]:
-    """The fields of Settings, from the options given and the method's defaults."""
+def shared_settings(data: Dataset, options: Options, depth: int) -> dict[str, Any]:
+    """The fields of Settings. A method lays the options given over any defaults of its own."""
     features, drawn = len(data.features), options.get("max_features", len(data.features))
     if drawn > features:
         raise TracerError(f"--max-features is {drawn}, but the data has only {counted(features, 'feature')}.")
@@ -45,8 +52,9 @@ def shared_settings(data: Dataset, options: Options, depth: int, thresholds: str
         depth=options.get("depth", None if "leaves" in options else depth),
         leaves=options.get("leaves"),
         min_leaf=options.get("min_leaf", 1),
-        observed=options.get("thresholds", thresholds) == "observed",
-        last_tie_wins=options.get("ties") == "last",
+        thresholds=options.get("thresholds", "midpoint"),
+        grid_steps=options.get("grid_steps", 10),
+        ties=options.get("ties", "first"),
     )
     return {
         "rounds": options.get("rounds", ROUNDS_WITH_PATIENCE if "patience" in options else DEFAULT_ROUNDS),
@@ -57,4 +65,5 @@ def shared_settings(data: Dataset, options: Options, depth: int, thresholds: str
         ),
         "patience": options.get("patience"),
         "tol": options.get("tol", 0.0),
+        "carry": Carry(options.get("carry_digits")),
     }

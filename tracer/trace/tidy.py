@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tracer.data.dataset import Dataset, Floats, Ints
+from tracer.data.dataset import Dataset, Ints
 from tracer.errors import TracerError
 from tracer.trace.rounds import Member
 from tracer.trace.run import AnyRun, Chunk
 from tracer.trees.sampling import Draws
 from tracer.trees.search import Candidates
+from tracer.trees.tree import Tree
 
 
 def check_round(run: AnyRun, number: int | None) -> None:
@@ -60,16 +61,31 @@ def _place_columns(data: Dataset, number: int, member: Member, lines: int) -> Ch
     return chunk
 
 
-def _split_columns(data: Dataset, number: int, member: Member, nodes: Ints, features: Ints, cuts: Floats) -> Chunk:
+def _split_columns(data: Dataset, number: int, member: Member, splits: Candidates) -> Chunk:
+    """Takes the columns that name them out of `splits`."""
+    nodes, features, cuts, gaps = map(splits.pop, ("node", "feature", "threshold", "gaps"))
     category = np.full(len(nodes), None)
     is_category = np.array([bool(feature.categories) for feature in data.features])[features]
     for index in np.flatnonzero(is_category):
         category[index] = data.features[features[index]].categories[int(cuts[index])]
-    return _place_columns(data, number, member, len(nodes)) | {
-        "node": member.tree.number[nodes],
+    chunk = _place_columns(data, number, member, len(nodes)) | {
+        "node": nodes,
         "feature": np.array([feature.name for feature in data.features], dtype=object)[features],
         "threshold": np.where(is_category, np.nan, cuts),
         "category": category,
+    }
+    if data.keeps_gaps:
+        chunk["gaps"] = np.where(is_category, None, np.where(gaps == "right", "right", "left"))  # type: ignore[call-overload]
+    return chunk
+
+
+def _splits_at(tree: Tree, nodes: Ints) -> Candidates:
+    gaps = np.where(tree.gaps_right[nodes], "right", "left")
+    return {
+        "node": tree.number[nodes],
+        "feature": tree.feature[nodes],
+        "threshold": tree.threshold[nodes],
+        "gaps": gaps,
     }
 
 
@@ -82,9 +98,10 @@ def _splits(run: AnyRun, only: int | None) -> Iterator[Chunk]:
         for member, drawn in zip(record.members, draws, strict=True):
             tree = member.tree
             nodes = np.flatnonzero(~tree.is_leaf & is_wanted)
-            chunk = _split_columns(data, record.number, member, nodes, tree.feature[nodes], tree.threshold[nodes])
+            chunk = _split_columns(data, record.number, member, _splits_at(tree, nodes))
             chunk["left_node"] = tree.number[tree.left[nodes]]
             chunk["right_node"] = chunk["left_node"] + 1
+            chunk |= {name: values[nodes] for name, values in member.split_columns().items()}
             if drawn and sampling.max_features:
                 chunk["features_drawn"] = np.array(features_drawn(data, drawn, chunk["node"]), dtype=object)
             yield chunk
@@ -98,17 +115,18 @@ def _candidates(run: AnyRun, only: int | None) -> Iterator[Chunk]:
                 found_any = True
                 yield _candidate_chunk(run.data, worked.round.number, member, found)
     if not found_any:
-        none = np.zeros(0, dtype=np.intp)
-        empty = _split_columns(run.data, 0, run.rounds[0].members[0], none, none, none * 1.0)
+        none, member = np.zeros(0, dtype=np.intp), run.rounds[0].members[0]
+        empty = _split_columns(run.data, 0, member, _splits_at(member.tree, none))
         yield empty | {"score": none * 1.0, "chosen": none > 0, "tied": none > 0}
 
 
 def _candidate_chunk(data: Dataset, number: int, member: Member, found: Candidates) -> Chunk:
-    nodes = found.pop("node")
-    chunk = _split_columns(data, number, member, nodes, found.pop("feature"), found.pop("threshold"))
+    tree, nodes = member.grown, found["node"]
+    found["node"] = tree.number[nodes]
+    chunk = _split_columns(data, number, member, found)
     # Under best-first growth a node's own split may never be made.
-    chunk |= {"score": found.pop("score"), "chosen": found.pop("own") & ~member.tree.is_leaf[nodes]}
+    chunk |= {"score": found.pop("score"), "chosen": found.pop("own") & ~tree.is_leaf[nodes]}
     del found["low"], found["high"]
     for name, values in found.items():
         chunk[name] = data.labels(values) if name.endswith("prediction") else values
-    return chunk
+    return chunk | {name: values[nodes] for name, values in member.candidate_columns().items()}

@@ -47,7 +47,7 @@ class Terms:
     where: Mapping[Side, tuple[Expr, ...]]  # which rows fall on each side
     target: Span
     weight: Span | None
-    unsplit: Expr  # the node's score if left whole
+    unsplit: Expr  # what the criterion makes of the node left whole
     rows: Expr  # how many the node has
     target_name: str = ""
     classes: Sequence[Expr] = ()
@@ -68,12 +68,15 @@ class Working:
     group: str = ""
     holds: Literal["number", "count", "class"] = "number"
     has_tolerance: bool = False  # in its formula
+    is_shown: bool = True
 
 
 class Criterion(ABC):
-    """Scores candidate splits; the least score wins."""
+    """Scores candidate splits. The least score wins, and a cut that is ruled out has none."""
 
     score_name: str
+    # The column that readers judge by, if it is not the score itself, and which of its values is the best.
+    merit, best_is = "score", "least"
 
     @property
     def is_wide(self) -> bool:
@@ -86,7 +89,7 @@ class Criterion(ABC):
 
     @abstractmethod
     def cost(self, left: Sums, right: Sums) -> Floats:
-        """The score up to a per-node offset and scale. This is the search's inner loop."""
+        """The score up to a per-node offset and scale. It is infinite if ruled out. The search's inner loop."""
 
     def extra_channels(self, totals: NodeTotals) -> Sequence[Floats]:
         """What `working` needs summed besides the search's own channels."""
@@ -99,6 +102,14 @@ class Criterion(ABC):
     @abstractmethod
     def columns(self, terms: Terms) -> list[Working]:
         """The same figures as formulas, one of them `score`."""
+
+    def gain_formula(self, score: Expr, unsplit: Expr) -> Expr:
+        return unsplit - score
+
+    @property
+    def why_excluded(self) -> Expr | None:
+        """Of a criterion that rules some cuts out, the reason."""
+        return None
 
     @abstractmethod
     def method(self, terms: Terms) -> str:

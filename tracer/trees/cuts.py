@@ -4,7 +4,6 @@ A feature with few values is summed in a grid of (node, value); one with many ta
 sorted order. Both give exactly the same cuts.
 """
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,14 +12,9 @@ from numpy.typing import NDArray
 from tracer.data.dataset import Bools, Floats, Ints
 from tracer.trees.coded_features import CodedFeature, radix_order
 from tracer.trees.level import Channel, Level, grid_cells, grid_of, sums_by
+from tracer.trees.shape import TreeShape
 
 _SMALL_GRID = 4096
-
-
-@dataclass(frozen=True)
-class CutRule:
-    min_leaf: int = 1
-    empty_right: bool = False  # the textbook also cuts at the largest value
 
 
 class Cuts:
@@ -47,17 +41,17 @@ class Cuts:
         return per_node if len(per_node) == 1 else np.repeat(per_node, self.per_node)
 
 
-def find_cuts(feature: CodedFeature, level: Level, wanted: Bools, rule: CutRule) -> Cuts:
+def find_cuts(feature: CodedFeature, level: Level, wanted: Bools, shape: TreeShape) -> Cuts:
     """The cuts of the nodes that are `wanted`."""
     rows = int(level.sizes[wanted].sum())
     grid = np.count_nonzero(wanted) * len(feature.values)
     if grid <= max(rows // 3, _SMALL_GRID):
-        return _GridCuts(feature, level, wanted, rule)
-    return (_SortedCategoryCuts if feature.categorical else _RunningCuts)(feature, level, wanted, rule)
+        return _GridCuts(feature, level, wanted, shape)
+    return (_SortedCategoryCuts if feature.categorical else _RunningCuts)(feature, level, wanted, shape)
 
 
 class _GridCuts(Cuts):
-    def __init__(self, feature: CodedFeature, level: Level, wanted: Bools, rule: CutRule) -> None:
+    def __init__(self, feature: CodedFeature, level: Level, wanted: Bools, shape: TreeShape) -> None:
         self.feature, self._level, self._width = feature, level, len(feature.values)
         self._wanted, sizes, bundle = wanted, level.sizes[wanted], feature.bundle
         self._nodes = len(sizes)
@@ -74,13 +68,13 @@ class _GridCuts(Cuts):
         self._present = counts > 0
         left = counts if feature.categorical else counts.cumsum(axis=1)
         right = sizes[:, None] - left
-        allowed = self._present & (left >= rule.min_leaf)
+        allowed = self._present & (left >= shape.min_leaf)
         if feature.categorical:
             # Of two categories, the second against the rest is the same split again.
             place = self._present.cumsum(axis=1)
-            allowed &= (right >= rule.min_leaf) & ((place[:, -1:] > 2) | (place == 1))
+            allowed &= (right >= shape.min_leaf) & ((place[:, -1:] > 2) | (place == 1))
         else:
-            allowed &= (counts < sizes[:, None]) if rule.empty_right else (right >= rule.min_leaf)
+            allowed &= (counts < sizes[:, None]) if shape.empty_right else (right >= shape.min_leaf)
         self._at = np.flatnonzero(allowed)
         self._per_wanted = np.bincount(self._at // self._width, minlength=len(sizes))
         self.per_node = np.zeros(level.count, dtype=np.intp)
@@ -157,14 +151,14 @@ class _SortedCuts(Cuts):
 
 
 class _RunningCuts(_SortedCuts):
-    def __init__(self, feature: CodedFeature, level: Level, wanted: Bools, rule: CutRule) -> None:
+    def __init__(self, feature: CodedFeature, level: Level, wanted: Bools, shape: TreeShape) -> None:
         super().__init__(feature, level, wanted)
         # allowed[i] is the cut between sorted rows i and i + 1.
         allowed = np.append(self._codes[1:] != self._codes[:-1], False)
         starts, ends = self._starts[wanted], self._ends[wanted]
-        allowed[(starts[:, None] + np.arange(rule.min_leaf - 1)).ravel()] = False
-        allowed[(ends[:, None] - 1 - np.arange(rule.min_leaf)).ravel()] = False
-        if rule.empty_right:
+        allowed[(starts[:, None] + np.arange(shape.min_leaf - 1)).ravel()] = False
+        allowed[(ends[:, None] - 1 - np.arange(shape.min_leaf)).ravel()] = False
+        if shape.empty_right:
             allowed[ends - 1] = self._codes[starts] != self._codes[ends - 1]
         self._at = np.flatnonzero(allowed)
         self.per_node = np.searchsorted(self._at, self._ends) - np.searchsorted(self._at, self._starts)
@@ -190,7 +184,7 @@ class _RunningCuts(_SortedCuts):
 class _SortedCategoryCuts(_SortedCuts):
     """Each run of equal codes against the rest of its node, where a grid would be huge and mostly empty."""
 
-    def __init__(self, feature: CodedFeature, level: Level, wanted: Bools, rule: CutRule) -> None:
+    def __init__(self, feature: CodedFeature, level: Level, wanted: Bools, shape: TreeShape) -> None:
         super().__init__(feature, level, wanted)
         opens = np.append(True, self._codes[1:] != self._codes[:-1])
         opens[self._starts[wanted]] = True
@@ -199,7 +193,7 @@ class _SortedCategoryCuts(_SortedCuts):
         left = np.diff(self._runs, append=len(opens))
         right = self._sizes[node] - left
         is_new = (np.bincount(node)[node] > 2) | (self._runs == self._starts[node])
-        self._allowed = np.flatnonzero(is_new & (np.minimum(left, right) >= rule.min_leaf))
+        self._allowed = np.flatnonzero(is_new & (np.minimum(left, right) >= shape.min_leaf))
         self._at = (self._runs + left - 1)[self._allowed]
         self.per_node = np.bincount(node[self._allowed], minlength=level.count)
         self.left_rows, self.right_rows = left[self._allowed].astype(float), right[self._allowed].astype(float)
@@ -221,12 +215,3 @@ def _before(values: NDArray[Any]) -> NDArray[Any]:
     sums = np.zeros_like(values)
     np.cumsum(values[..., :-1], axis=-1, out=sums[..., 1:])
     return sums
-
-
-def midpoints(low: Floats, high: Floats) -> Floats:
-    """They are rounded to 15 digits, so that a point exactly on one goes the same way in a spreadsheet."""
-    size = np.maximum(np.maximum(np.abs(low), np.abs(high)), 1e-280)
-    places = 14 - np.floor(np.log10(size))
-    up, down = 10.0 ** np.maximum(places, 0), 10.0 ** np.maximum(-places, 0)
-    middle = np.round((low + high) / 2 * up / down) * down / up
-    return np.where((low <= middle) & (middle < high), middle + 0.0, low)

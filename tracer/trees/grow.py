@@ -8,28 +8,16 @@ import numpy as np
 
 from tracer.data.dataset import Bools, Dataset, Ints
 from tracer.trees.coded_features import CodedFeature, bundle_up
-from tracer.trees.cuts import CutRule, Cuts, find_cuts
+from tracer.trees.cuts import Cuts, find_cuts
 from tracer.trees.learner import Fit, Learner
 from tracer.trees.level import Level
 from tracer.trees.sampling import Draws
-from tracer.trees.search import Candidates, Goal, Picker, Search, SplitRule
+from tracer.trees.scans import Scan, gaps_may_go_right, scans_of
+from tracer.trees.search import Candidates, Goal, Picker, Search
+from tracer.trees.shape import TreeShape
 from tracer.trees.tree import Tree, lone_root, with_children
 
 _SPARE_BYTES = 30_000_000
-
-
-@dataclass(frozen=True)
-class TreeShape:
-    depth: int | None = 1
-    leaves: int | None = None  # grows best first
-    min_leaf: int = 1
-    observed: bool = False  # a threshold is the last value on the left, and not a midpoint
-    empty_right: bool = False
-    last_tie_wins: bool = False
-
-    @property
-    def is_stump(self) -> bool:
-        return self.depth == 1 or self.leaves == 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,18 +34,25 @@ class Grower(Learner):
         super().__init__(data.train)
         # Freeing one large, untouched block makes glibc keep freed memory, and not fault it in again at every step.
         np.empty(_SPARE_BYTES, dtype=np.uint8)
-        self._shape = shape
+        self.shape = shape
         self._categorical = np.array([bool(feature.categories) for feature in data.features])
-        self._features = [CodedFeature(*pair) for pair in zip(self.rows.x, self._categorical, strict=True)]
-        bundle_up(self._features)
-        self._cut_rule = CutRule(shape.min_leaf, shape.empty_right)
-        self._split_rule = SplitRule(shape.observed, shape.last_tie_wins)
+        self._coded = {
+            scan: CodedFeature(scan.values(self.rows.x), self._categorical[scan.feature])
+            for scan in scans_of(data.features)
+        }
+        bundle_up(list(self._coded.values()))
+        # For each feature whose gaps may take either side, 1 in the rows that have one.
+        self._two_sided = {
+            scan.feature: np.isnan(self.rows.x[scan.feature]).astype(float)
+            for scan in self._coded
+            if scan.gaps and gaps_may_go_right(self.rows.x[scan.feature])
+        }
         # Without row sampling every round's root has the same rows, and so the same cuts.
         self._root = Level.root(len(self.rows), self.rows.counted)
-        self._root_cuts: dict[int, Cuts] = {}
+        self._root_cuts: dict[Scan, Cuts] = {}
 
     def _tree_for(self, goal: Goal, draws: Draws | None) -> tuple[Tree, Ints]:
-        grow = self._level_by_level if self._shape.leaves is None else self._best_first
+        grow = self._level_by_level if self.shape.leaves is None else self._best_first
         leaves, seen = np.zeros(len(self.rows), dtype=np.intp), self._seen(draws)
         tree = grow(goal, draws, leaves)
         if seen is not None:
@@ -74,7 +69,7 @@ class Grower(Learner):
                 return tree
             level, splits = level.only(has_split), np.sort(level.nodes[has_split])
             tree = with_children(tree, splits, first_numbers=2 * tree.number[splits])
-            if tree.stages == self._shape.depth:  # no search follows, so the rows need not be regrouped
+            if tree.stages == self.shape.depth:  # no search follows, so the rows need not be regrouped
                 level.put(level.spread(tree.left[level.nodes]) + level.goes_right(tree, self.rows.x), leaves)
                 return tree
             level = level.children(tree, self.rows.x)
@@ -82,8 +77,8 @@ class Grower(Learner):
     def _best_first(self, goal: Goal, draws: Draws | None, leaves: Ints) -> Tree:
         tree, level, depth, tolerance = lone_root(), self._root_level(draws), 0, 0.0
         waiting: list[_Offer] = []
-        while np.count_nonzero(tree.is_leaf) != self._shape.leaves:
-            if depth != self._shape.depth:
+        while np.count_nonzero(tree.is_leaf) != self.shape.leaves:
+            if depth != self.shape.depth:
                 search = self._choose_splits(goal, draws, tree, level)
                 tolerance = search.totals.tolerance[0] if depth == 0 else tolerance
                 for slot in np.flatnonzero(search.feature >= 0):
@@ -101,17 +96,17 @@ class Grower(Learner):
     def _choose_splits(self, goal: Goal, draws: Draws | None, tree: Tree, level: Level) -> Search:
         """Notes in the tree each node's best split, which may or may not be made."""
         search, nodes = self._search(goal, draws, tree, level), level.nodes
-        tree.feature[nodes], tree.threshold[nodes], tree.gap[nodes] = search.feature, search.threshold, search.gap
-        tree.categorical[nodes], tree.candidate_count[nodes] = self._categorical[search.feature], search.candidate_count
+        tree.feature[nodes], tree.categorical[nodes] = search.feature, self._categorical[search.feature]
+        tree.threshold[nodes], tree.spacing[nodes] = search.threshold, search.spacing
+        tree.limit[nodes], tree.gaps_right[nodes] = search.limit, search.gaps_right
+        tree.candidate_count[nodes] = search.candidate_count
         return search
 
     def candidates(self, fit: Fit, nodes: int | None = None, pick: Picker | None = None) -> Iterator[Candidates]:
         tree, last = fit.tree, len(fit.tree) if nodes is None else nodes
         for level in self._levels(tree, self._root_level(fit.draws), tree.stage[:last][-1]):
             if tree.candidate_count[level.nodes].any():
-                search, own = self._search(fit.goal, fit.draws, tree, level), level.nodes
-                for found in search.candidates(tree.feature[own], tree.threshold[own], last - own[0], pick):
-                    yield {"node": own[found.pop("slot")], **found}
+                yield from self._search(fit.goal, fit.draws, tree, level).candidates(tree, last, pick)
 
     def _levels(self, tree: Tree, root: Level, last_stage: int) -> Iterator[Level]:
         """The nodes that each stage of a given tree's growth made."""
@@ -127,15 +122,24 @@ class Grower(Learner):
         return self._root if draws is None or draws.rows is None else Level.root(len(self.rows), draws.rows)
 
     def _search(self, goal: Goal, draws: Draws | None, tree: Tree, level: Level) -> Search:
-        drawn = np.ones((level.count, len(self._features)), dtype=bool)
+        drawn = np.ones((level.count, len(self._categorical)), dtype=bool)
         if draws is not None:
             drawn = draws.features(tree.number[level.nodes])
-        drawn &= (level.sizes >= 2 * self._shape.min_leaf)[:, None]
-        return Search(goal, level, drawn, partial(self._cuts, level), self._split_rule)
+        drawn &= (level.sizes >= 2 * self.shape.min_leaf)[:, None]
+        wanted = {scan: drawn[:, scan.feature] & self._adds_cuts(scan, level) for scan in self._coded}
+        return Search(goal, level, wanted, partial(self._cuts, level), self.shape)
 
-    def _cuts(self, level: Level, feature: int, wanted: Bools) -> Cuts:
-        if level is not self._root:
-            return find_cuts(self._features[feature], level, wanted, self._cut_rule)
-        if feature not in self._root_cuts:
-            self._root_cuts[feature] = find_cuts(self._features[feature], level, wanted, self._cut_rule)
-        return self._root_cuts[feature]
+    def _adds_cuts(self, scan: Scan, level: Level) -> Bools | bool:
+        """By node. In one without gaps, a feature's second scan would only repeat its first."""
+        if scan.feature not in self._two_sided:
+            return scan.gaps != "right"
+        return scan.gaps == "right" or level.sums(level.pick(self._two_sided[scan.feature])) > 0
+
+    def _cuts(self, level: Level, scan: Scan, wanted: Bools) -> Cuts:
+        known = self._root_cuts if level is self._root else {}
+        if scan not in known:
+            known[scan] = self.find_cuts(self._coded[scan], level, wanted)
+        return known[scan]
+
+    def find_cuts(self, feature: CodedFeature, level: Level, wanted: Bools) -> Cuts:
+        return find_cuts(feature, level, wanted, self.shape)

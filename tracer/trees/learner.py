@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import final
 
-from tracer.data.dataset import Bools, Ints, Rows
+import numpy as np
+
+from tracer.data.dataset import Bools, Floats, Ints, Rows
 from tracer.trees.level import Level
 from tracer.trees.sampling import Draws
 from tracer.trees.search import Candidates, Goal, Picker
@@ -22,6 +24,12 @@ class Fit:
     tree: Tree
     leaves: Ints  # of each training row, drawn or not
     seen: Bools | None  # the rows that it was fitted to; None for all
+
+    def node_sums(self, values: Floats | None) -> Floats:
+        """By node, over the rows that it was fitted to. Without values, their count."""
+        if self.seen is not None:
+            values = self.seen * (1.0 if values is None else values)
+        return self.tree.gather(np.bincount(self.leaves, values, len(self.tree)))
 
     @property
     def is_mixed(self) -> bool:

@@ -43,16 +43,14 @@ class Level:
 
     def goes_right(self, tree: Tree, x: Floats) -> Bools:
         """In level order. All these nodes are split."""
-        nodes, threshold = self.nodes, self.spread(tree.threshold[self.nodes])
+        nodes = self.nodes
         if self.count == 1:
             values = self.pick(x[tree.feature[nodes[0]]])
         else:
             places = self.spread(tree.feature[nodes] * self.all_rows)
             places += self.rows
             values = x.ravel()[places]
-        if tree.categorical[nodes].any():
-            return np.where(self.spread(tree.categorical[nodes]), values != threshold, values > threshold)
-        return values > threshold
+        return tree.goes_right(values, nodes, self.spread)
 
     def children(self, tree: Tree, x: Floats) -> "Level":
         """The left children come first, since parting the rows that way needs no sort."""

@@ -1,6 +1,6 @@
 """The best split of every node in a level, and on request every candidate that it beat."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,8 +9,11 @@ from numpy.typing import NDArray
 
 from tracer.data.dataset import Bools, Floats, Ints
 from tracer.trees.criterion import Criterion, NodeTotals, Sums
-from tracer.trees.cuts import Cuts, midpoints
+from tracer.trees.cuts import Cuts
 from tracer.trees.level import Channel, Level, paired, unpaired
+from tracer.trees.scans import Scan
+from tracer.trees.shape import BEYOND, TreeShape
+from tracer.trees.tree import Tree
 
 
 @dataclass(frozen=True)
@@ -26,95 +29,117 @@ class Goal:
         return self.criterion.totals(level.pick(self.target), weight, level)
 
 
-@dataclass(frozen=True)
-class SplitRule:
-    observed: bool
-    last_tie_wins: bool
-
-
 Candidates = dict[str, NDArray[Any]]
 Picker = Callable[[Floats], Ints]  # from the costs of some cuts, the positions of those to report
 
 
 class Search:
-    """One tie rule everywhere: the first candidate within a tolerance of the best, by feature and then by threshold.
+    """One tie rule everywhere: of the candidates within a tolerance of the best, the first in the shape's order.
 
-    `feature` is -1 for a node that is pure or has no candidate.
+    Its arrays have an entry a node, as a Tree's do. `feature` is -1 for a node that is not to be split.
     """
 
     def __init__(
-        self, goal: Goal, level: Level, drawn: Bools, cuts_of: Callable[[int, Bools], Cuts], rule: SplitRule
+        self,
+        goal: Goal,
+        level: Level,
+        wanted: Mapping[Scan, Bools],
+        cuts_of: Callable[[Scan, Bools], Cuts],
+        shape: TreeShape,
     ) -> None:
-        """`drawn` is (nodes, features): which features each node may use."""
-        self._criterion, self._rule = goal.criterion, rule
-        self.totals = goal.totals(level)
-        channels = paired(self.totals.channels)
-        self._scored: dict[int, tuple[Cuts, Floats]] = {}
-        lowest = np.full(drawn.shape, np.inf)
+        """`wanted` says which nodes each scan is for."""
+        self._criterion, self._level, self._shape = goal.criterion, level, shape
+        self.totals = totals = goal.totals(level)
         self.candidate_count = np.zeros(level.count, dtype=np.intp)
-        wanted = np.ascontiguousarray(drawn.T & self.totals.mixed)
-        for feature in np.flatnonzero(wanted.any(axis=1)).tolist():
-            if len((cuts := cuts_of(feature, wanted[feature])).left_rows):
-                cost = goal.criterion.cost(*_sides(cuts, channels, self.totals.uneven))
-                has_cuts = cuts.per_node > 0
-                lowest[has_cuts, feature] = np.minimum.reduceat(cost, _starts(cuts.per_node)[has_cuts])
-                self._scored[feature] = cuts, cost
+        self._scored: dict[Scan, tuple[Cuts, Floats]] = {}
+
+        channels, scans = paired(totals.channels), list(wanted)[:: -1 if shape.ties == "last" else 1]
+        lowest = np.full((len(scans), level.count), np.inf)
+        for index, scan in enumerate(scans):
+            if (nodes := wanted[scan] & totals.mixed).any() and len((cuts := cuts_of(scan, nodes)).left_rows):
+                cost, has_cuts = goal.criterion.cost(*_sides(cuts, channels, totals.uneven)), cuts.per_node > 0
+                lowest[index, has_cuts] = np.minimum.reduceat(cost, _starts(cuts.per_node)[has_cuts])
+                self._scored[scan] = cuts, cost
                 self.candidate_count += cuts.per_node
+        self._scored = {scan: self._scored[scan] for scan in wanted if scan in self._scored}
 
-        best = lowest.min(axis=1)
-        self.gain = (self.totals.cost - best) * self.totals.unit
-        self._limit = best + self.totals.tolerance
-        within = lowest <= self._limit[:, None]
-        winner = drawn.shape[1] - 1 - within[:, ::-1].argmax(axis=1) if rule.last_tie_wins else within.argmax(axis=1)
-        self.feature = np.where(np.isfinite(best), winner, -1)
-        low, high, is_exact = np.zeros(level.count), np.zeros(level.count), np.zeros(level.count, dtype=bool)
-        for feature in set(self.feature.tolist()) - {-1}:
-            nodes, cuts = np.flatnonzero(self.feature == feature), self._scored[feature][0]
-            low[nodes], high[nodes] = cuts.neighbours(self._winning_cuts(feature, nodes))
-            is_exact[nodes] = self._is_exact(cuts)
-        self.threshold = np.where(self.feature < 0, np.inf, np.where(is_exact, low, midpoints(low, high)))
-        self.gap = high - low
+        best = lowest.min(axis=0)
+        self.gain = (totals.cost - best) * totals.unit
+        needed = -np.inf if shape.least_gain is None else shape.least_gain + totals.tolerance * totals.unit
+        self._ceiling = np.where(self.gain > needed, best + totals.tolerance, -np.inf)  # of the costs that tie
+        within = lowest <= self._ceiling
+        self._take_winners(scans, np.where(within.any(axis=0), within.argmax(axis=0), -1))
 
-    def _winning_cuts(self, feature: int, nodes: Ints) -> Ints:
-        cuts, cost = self._scored[feature]
-        within = np.flatnonzero(cost <= cuts.spread(self._limit))
-        if self._rule.last_tie_wins:
-            return within[np.searchsorted(within, cuts.per_node.cumsum()[nodes]) - 1]
-        return within[np.searchsorted(within, _starts(cuts.per_node)[nodes])]
+    def _take_winners(self, scans: Sequence[Scan], winner: Ints) -> None:
+        count = self._level.count
+        self.feature, self.gaps_right = np.full(count, -1), np.zeros(count, dtype=bool)
+        low, high, is_category = np.zeros(count), np.zeros(count), np.zeros(count, dtype=bool)
+        for index in set(winner.tolist()) - {-1}:
+            scan, nodes = scans[index], np.flatnonzero(winner == index)
+            cuts = self._scored[scan][0]
+            self.feature[nodes], self.gaps_right[nodes] = scan.feature, scan.gaps == "right"
+            low[nodes], high[nodes] = cuts.neighbours(self._winning_cuts(scan, nodes))
+            is_category[nodes] = cuts.feature.categorical
+        below, above = _finite(low, high)
+        self.threshold = np.where(is_category, low, self._shape.between(below, above))
+        self.spacing = above - below
+        self.limit = np.where(is_category, low, self._shape.limits(self.threshold))
 
-    def _is_exact(self, cuts: Cuts) -> bool:
-        """Whether a threshold is the last value on the left, and not a midpoint."""
-        return self._rule.observed or cuts.feature.categorical
+    def _winning_cuts(self, scan: Scan, nodes: Ints) -> Ints:
+        cuts, cost = self._scored[scan]
+        within = np.flatnonzero(cost <= cuts.spread(self._ceiling))
+        if self._shape.lowest_wins(scan):
+            return within[np.searchsorted(within, _starts(cuts.per_node)[nodes])]
+        return within[np.searchsorted(within, cuts.per_node.cumsum()[nodes]) - 1]
 
-    def candidates(self, features: Ints, cut_at: Floats, nodes: int, pick: Picker | None) -> Iterator[Candidates]:
-        """For the first `nodes` nodes, a feature at a time, in threshold order; `slot` is a node's place in the level.
+    def candidates(self, tree: Tree, last: int, pick: Picker | None) -> Iterator[Candidates]:
+        """For the tree's nodes before `last`, a scan at a time, in threshold order.
 
-        `features` and `cut_at` give each node's own split, which is marked `own` and is kept whatever `pick` says.
+        Each node's split in the tree is marked `own`, and is kept whatever `pick` says.
         """
+        nodes = self._level.nodes
         channels = paired([*self.totals.channels, *self._criterion.extra_channels(self.totals)])
-        for feature, (cuts, cost) in self._scored.items():
-            counts = cuts.per_node[:nodes]
-            own_cuts = _positions(cuts, np.where(features == feature, cut_at, -np.inf))
+        for scan, (cuts, cost) in self._scored.items():
+            counts, own_cuts = cuts.per_node[: last - nodes[0]], self._own_cuts(scan, tree)
             if pick is None:
                 which = np.arange(counts.sum())
             else:
                 runs = zip(_starts(counts), counts, own_cuts, strict=False)
                 which = np.concatenate([_picked(pick, cost, *run) for run in runs])
-            ends = cuts.per_node.cumsum()
-            slot = np.searchsorted(ends, which, side="right")
+            slot = np.searchsorted(cuts.per_node.cumsum(), which, side="right")
             left, right = _sides(cuts, channels, separately=True)
-            low, high = cuts.neighbours(which)
+            low, high = _finite(*cuts.neighbours(which))
             own = which == own_cuts[slot]
             yield {
-                "slot": slot,
-                "feature": np.full(len(which), feature),
-                "threshold": low if self._is_exact(cuts) else midpoints(low, high),
+                "node": nodes[slot],
+                "feature": np.full(len(which), scan.feature),
+                "gaps": np.full(len(which), scan.gaps, dtype="U5"),
+                "threshold": low if cuts.feature.categorical else self._shape.between(low, high),
                 "low": low,
                 "high": high,
                 "own": own,
-                "tied": (cost[which] <= self._limit[slot]) & ~own,
+                "tied": (cost[which] <= self._ceiling[slot]) & ~own,
                 **self._criterion.working(left.take(which), right.take(which), self.totals, slot),
             }
+
+    def _own_cuts(self, scan: Scan, tree: Tree) -> Ints:
+        """For each node, the cut of this scan that parts its rows as its split in the tree does, or -1."""
+        nodes, cuts = self._level.nodes, self._scored[scan][0]
+        is_own = tree.feature[nodes] == scan.feature
+        other_side = Scan(scan.feature, "left" if scan.gaps == "right" else "right")
+        if other_side in self._scored:
+            is_only_scan = self._scored[other_side][0].per_node == 0
+            is_own &= is_only_scan | (tree.gaps_right[nodes] == (scan.gaps == "right"))
+        low, _ = cuts.neighbours(np.arange(cuts.per_node.sum()))
+        slot = np.repeat(np.arange(len(nodes)), cuts.per_node)
+        passed = np.bincount(slot[low <= tree.limit[nodes][slot]], minlength=len(nodes))
+        return np.where(is_own & (passed > 0), _starts(cuts.per_node) + passed - 1, -1)
+
+
+def _finite(low: Floats, high: Floats) -> tuple[Floats, Floats]:
+    """Beside gaps, a cut's neighbour is infinite. A stand-in puts its midpoint just beyond the values."""
+    reach = 2 * (np.minimum(np.abs(low), np.abs(high)) + BEYOND)
+    return np.where(np.isinf(low), high - reach, low), np.where(np.isinf(high), low + reach, high)
 
 
 def _sides(cuts: Cuts, channels: list[Channel], separately: bool) -> tuple[Sums, Sums]:
@@ -124,14 +149,6 @@ def _sides(cuts: Cuts, channels: list[Channel], separately: bool) -> tuple[Sums,
 
 def _starts(counts: Ints) -> Ints:
     return counts.cumsum() - counts  # type: ignore[no-any-return]
-
-
-def _positions(cuts: Cuts, cut_at: Floats) -> Ints:
-    """For each node, the cut that parts its rows as this threshold does, or -1."""
-    low, _ = cuts.neighbours(np.arange(cuts.per_node.sum()))
-    node = np.repeat(np.arange(len(cut_at)), cuts.per_node)
-    passed = np.bincount(node[low <= cut_at[node]], minlength=len(cut_at))
-    return np.where(passed > 0, _starts(cuts.per_node) + passed - 1, -1)
 
 
 def _picked(pick: Picker, cost: Floats, start: int, count: int, own: int) -> Ints:

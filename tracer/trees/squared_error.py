@@ -13,6 +13,7 @@ from tracer.document.functions import SQRT
 from tracer.trees.criterion import SIDES, Criterion, NodeTotals, Sums, Terms, Working, group_of
 from tracer.trees.level import Level
 
+NOISE = 1e-13  # as a share of the largest target: a difference this small is rounding
 _RELATIVE_TOLERANCE = 1e-10
 _LEAST_EVEN_SHARE = 1e-3
 
@@ -20,6 +21,7 @@ _LEAST_EVEN_SHARE = 1e-3
 @dataclass(frozen=True)
 class SquaredError(Criterion):
     noise: float  # residuals that differ by less than this differ only by rounding
+    symbol: str = "r"  # of what is fitted
     score_name = "squared error"
 
     def totals(self, target: NDArray[Any], weight: Floats | None, level: Level) -> NodeTotals:
@@ -94,7 +96,7 @@ class SquaredError(Criterion):
         return [*columns, score, Working("gain", "Gain", terms.unsplit - own("score"), "gain")]
 
     def method(self, terms: Terms) -> str:
-        squares = "(r − mean)²" if terms.weight is None else "w · (r − mean)²"
+        squares = ("" if terms.weight is None else "w · ") + f"({self.symbol} − mean)²"
         return f"squared error = Σ {squares} on each side;  gain = the node's squared error − the total"
 
 

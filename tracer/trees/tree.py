@@ -1,11 +1,16 @@
 """A grown tree, and how rows travel down it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tracer.data.dataset import Bools, Floats, Ints
+
+_Spread = Callable[[NDArray[Any]], NDArray[Any]]
 
 
 @dataclass(frozen=True)
@@ -18,7 +23,9 @@ class Tree:
     left: Ints  # a leaf is its own left child
     feature: Ints  # of the best split, whether or not it was made; -1 if there was none
     threshold: Floats  # a category's code, for a categorical feature
-    gap: Floats  # between the values on either side of the threshold
+    limit: Floats  # the greatest value that goes left
+    gaps_right: Bools  # whether a missing value goes right
+    spacing: Floats  # between the values on either side of the threshold
     categorical: Bools
     candidate_count: Ints
 
@@ -45,24 +52,27 @@ class Tree:
         first, end = np.searchsorted(self.stage, (stage, stage + 1))
         splits = self.parent[first:end:2]
         if len(splits) == 1:
-            node = splits[0]
-            values, threshold = x[self.feature[node]], self.threshold[node]
-            child = first + (values != threshold if self.categorical[node] else values > threshold)
-            return child if stage == 1 else np.where(at == node, child, at)
+            child = first + self.goes_right(x[self.feature[splits[0]]], splits)
+            return child if stage == 1 else np.where(at == splits[0], child, at)
 
-        # A node that is not split now keeps its rows: it is its own child, and nothing exceeds its threshold.
-        left, threshold, offset = np.arange(end), np.full(end, np.inf), np.zeros(end, dtype=np.intp)
-        left[splits] = self.left[splits]
-        threshold[splits] = self.threshold[splits]
-        offset[splits] = self.feature[splits] * x.shape[1]
-        values, limit = x.ravel()[offset[at] + np.arange(x.shape[1])], threshold[at]
+        is_split = np.zeros(end, dtype=bool)
+        is_split[splits] = True
+        values = x.ravel()[(self.feature * x.shape[1])[at] + np.arange(x.shape[1])]
+        goes_right = self.goes_right(values, np.arange(end), lambda per_node: per_node[at])
+        return np.where(is_split[at], self.left[at] + goes_right, at)
+
+    def goes_right(self, values: Floats, nodes: Ints, by_row: _Spread = lambda per_node: per_node) -> Bools:
+        """Of rows with these values of their nodes' features. `by_row` gives each row its node's entry of an array."""
+        limit = by_row(self.limit[nodes])
         goes_right = values > limit
-        if self.categorical[splits].any():  # for a category, "greater" becomes "other"
-            goes_right |= (values < limit) & (self.categorical[:end] & np.isfinite(threshold))[at]
-        return left[at] + goes_right
+        if self.categorical[nodes].any():  # for a category, "greater" becomes "other"
+            goes_right |= (values < limit) & by_row(self.categorical[nodes])
+        if self.gaps_right[nodes].any():
+            goes_right |= np.isnan(values) & by_row(self.gaps_right[nodes])
+        return goes_right
 
     def gather(self, per_leaf: Floats | Ints) -> Floats:
-        """Each node's total of an array that is filled in at the leaves."""
+        """Each node's total of an array over itself and the nodes below it."""
         totals = per_leaf.astype(float)
         for stage in range(self.stages, 0, -1):
             children = np.flatnonzero(self.stage == stage)
@@ -83,7 +93,9 @@ def _new_nodes(first: int, numbers: Ints, parents: Ints, stage: int) -> Tree:
         left=np.arange(first, first + count),
         feature=np.full(count, -1),
         threshold=np.full(count, np.inf),
-        gap=np.zeros(count),
+        limit=np.full(count, np.inf),
+        gaps_right=np.zeros(count, dtype=bool),
+        spacing=np.zeros(count),
         categorical=np.zeros(count, dtype=bool),
         candidate_count=np.zeros(count, dtype=np.intp),
     )

@@ -10,6 +10,7 @@ from tracer.document.model import Column, Kind
 from tracer.methods.adaboost.book_criteria import CountedGini, ShareError
 from tracer.methods.adaboost.final_tables import AdaFinalTables
 from tracer.methods.adaboost.handles import vote_cells
+from tracer.methods.adaboost.learner_tables import AdaLearnerTables
 from tracer.methods.adaboost.round_tables import AdaRoundTables
 from tracer.sheets.candidate_table import CandidateTable
 from tracer.sheets.row_set import RowSet
@@ -75,10 +76,10 @@ class _BesideRows(CandidateTable):
         return [*columns, Column(self.own["weight"], "Weight", weights, total(self._weight, at_threshold)), rule]
 
 
-class BookRoundTables(AdaRoundTables):
+class BookLearnerTables(AdaLearnerTables):
     def candidate_table(self, node: int, kind: type[CandidateTable] = _RulesOnly) -> CandidateTable:
         data = self.context.data
-        is_books = isinstance(self.criterion, CountedGini | ShareError) and self.context.shape.observed
+        is_books = isinstance(self.criterion, CountedGini | ShareError) and not self.context.shape.has_midpoints
         has_one_number = len(data.features) == 1 and not data.features[0].categories
         if is_books and has_one_number and len(np.unique(data.train.x)) == len(data.train):
             kind = _BesideRows
@@ -93,6 +94,10 @@ class BookRoundTables(AdaRoundTables):
         share = Column(node.share, f"Share of class {self.context.class_names[1]}", values, formulas, symbol="share")
         *weights, vote, error = super().node_columns()
         return [*weights, share, vote, error]
+
+
+class BookRoundTables(AdaRoundTables):
+    learner_tables = BookLearnerTables
 
     @property
     def alpha_heading(self) -> str:

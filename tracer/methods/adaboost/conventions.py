@@ -11,7 +11,7 @@ from tracer.document.expr import HALF, Expr, join, lift, when
 from tracer.document.functions import EXP, LOG, SCALE
 from tracer.methods.adaboost.book_criteria import CountedGini, ShareError
 from tracer.trees.class_criteria import CRITERIA, ClassCriterion, OppositeError
-from tracer.trees.grow import TreeShape
+from tracer.trees.shape import TreeShape
 
 LOG_BASES = {"e": math.log, "10": math.log10, "2": math.log2}
 
@@ -41,7 +41,7 @@ class Convention:
     def shaped(self, shape: TreeShape) -> TreeShape:
         """The book's stumps also try the cut at the largest value, which leaves the right side empty."""
         return replace(
-            shape, empty_right=self.book_tables and shape.is_stump and shape.observed and shape.min_leaf == 1
+            shape, empty_right=self.book_tables and shape.is_stump and not shape.has_midpoints and shape.min_leaf == 1
         )
 
     def alpha(self, error: float, classes: int, rate: float) -> float:

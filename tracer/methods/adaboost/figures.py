@@ -29,6 +29,10 @@ class RoundFigures:
     cells: TreeCells
     worked: WorkedAdaRound | None
 
+    @property
+    def drawn(self) -> WorkedAdaRound | None:
+        return self.worked if self.cells.context.figures else None
+
     def scatter(self, feature: int | None = None) -> Scatter:
         assert self.worked is not None
         tree = self.worked.round.voter.tree
@@ -44,13 +48,13 @@ class RoundFigures:
         return scatter.points("missed", "missed", missed[scatter.rows.index])
 
     def before(self) -> Figure | None:
-        if not self.worked or not self.cells.context.figures:
+        if not self.drawn:
             return None
         figure = self._figure("rows", "the weighted rows", "Each point's area is its weight.", self.scatter(), [])
         return replace(figure, is_given=True)
 
     def mistakes(self) -> Figure | None:
-        if not self.worked or not self.cells.context.figures or len(tree := self.worked.round.voter.tree) == 1:
+        if not self.drawn or len(tree := self.drawn.round.voter.tree) == 1:
             return None
         scatter = self.scatter()
         lines = (
@@ -59,15 +63,15 @@ class RoundFigures:
             else "lines are the splits on these axes"
         )
         description = f"Each point's area is its weight in this round. The dashed {lines}. Ringed points are missed."
-        marks = [self._rings(scatter, self.worked), *scatter.cuts(tree)]
+        marks = [self._rings(scatter, self.drawn), *scatter.cuts(tree)]
         return replace(self._figure("points", "the rows missed", description, scatter, marks), is_given=True)
 
     def after(self) -> Figure | None:
-        if not self.worked or not self.cells.context.figures or not self.worked.round.kept:
+        if not self.drawn or not self.drawn.round.kept:
             return None
-        scatter = replace(self.scatter(), weights=self.worked.normalized)
+        scatter = replace(self.scatter(), weights=self.drawn.normalized)
         description = "Each point's area is its new weight. The ringed points were missed, and have grown."
-        return self._figure("rows", "the new weights", description, scatter, [self._rings(scatter, self.worked)])
+        return self._figure("rows", "the new weights", description, scatter, [self._rings(scatter, self.drawn)])
 
 
 def weights_figure(rows: RowSet, history: Floats) -> Figure:

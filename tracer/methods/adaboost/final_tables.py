@@ -1,21 +1,17 @@
 """AdaBoost's final vote, and the weights from round to round."""
 
-from dataclasses import replace
 from functools import partial
-
-import numpy as np
 
 from tracer.data.dataset import Floats
 from tracer.document.expr import Expr, Ref, lift
 from tracer.document.functions import SUM
-from tracer.document.model import Column, Kind, Step, step
-from tracer.methods.adaboost.figures import weights_figure
-from tracer.methods.adaboost.handles import HISTORY, vote_cells, weight_cells
-from tracer.methods.adaboost.loop import starting_weights
+from tracer.document.model import Column, Kind, Step
+from tracer.methods.adaboost.handles import vote_cells
 from tracer.methods.adaboost.run import AdaRun
 from tracer.methods.adaboost.vote_columns import MANY_CLASS_VOTE, total_columns
+from tracer.methods.adaboost.weight_tables import weight_history
 from tracer.sheets.context import Context
-from tracer.sheets.final_table import MOST_ROUND_COLUMNS, FinalTables
+from tracer.sheets.final_table import FinalTables
 from tracer.sheets.prediction_columns import score_cells
 from tracer.sheets.row_set import RowSet
 from tracer.trace.metrics import PredictionColumns
@@ -56,24 +52,8 @@ class AdaFinalTables(FinalTables):
         return Column(own[f"part{number}"], f"Round {number}", said, says, Kind.LABEL, "Each learner's prediction")
 
     def weight_step(self) -> Step:
-        rows, numbers = self.sets[0], self.numbers
-        after = [worked.normalized[rows.index] for worked in self.run.replay() if worked.round.kept]
-        history = np.array([starting_weights(self.run.data)[rows.index], *after])
-        if len(numbers) > MOST_ROUND_COLUMNS:
-            numbers = [*numbers[:4], numbers[-1]]
-        columns = [Column(HISTORY["start"], "Start", history[0], weight_cells(1).weight)]
-        for number in numbers:
-            values, formula = history[number] if number in self._voters else None, weight_cells(number).normalized
-            columns.append(Column(HISTORY[f"after{number}"], f"After round {number}", values, formula))
+        after = [worked.normalized for worked in self.run.replay() if worked.round.kept]
         sentence = "A row's weight rises each time it is missed, and falls each time it is not."
-        table = rows.table(
-            HISTORY.table,
-            "The weights from round to round",
-            rows.copied_columns(HISTORY.table, numbered=True)
-            + [replace(column, group="Weight", symbol="w") for column in columns],
-            guard=self.context.inputs_ok,
-            sentence=lift(sentence + self.left_out(numbers)),
-            method=lift("Each column adds up to 1"),
-            topic="weights",
-        )
-        return step(table, weights_figure(rows, history) if self.context.figures and after else None)
+        if self.run.settings.reverses:
+            sentence += " Under a negative α it is the other way round."
+        return weight_history(self, [self.run.settings.starting_weights(self.run.data), *after], sentence)

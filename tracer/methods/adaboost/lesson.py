@@ -1,25 +1,32 @@
 """AdaBoost's lesson: its wording and settings, and which tables show its rounds."""
 
+from functools import partial
+
 from tracer.document.expr import Expr, cases, join, when
 from tracer.document.figures import Chart
 from tracer.document.functions import EXP, OR
 from tracer.document.model import Column, Input, Kind, Section, Table
+from tracer.errors import counted
 from tracer.methods.adaboost import RATE
 from tracer.methods.adaboost.book_tables import BookFinalTables, BookRoundTables
 from tracer.methods.adaboost.conventions import LOG_BASES
 from tracer.methods.adaboost.figures import vote_scale
 from tracer.methods.adaboost.final_tables import AdaFinalTables
 from tracer.methods.adaboost.handles import HISTORY, LOGARITHM, learner_cells
+from tracer.methods.adaboost.learner_tables import learner_name, learner_name_formula
 from tracer.methods.adaboost.point_tables import AdaPoint
+from tracer.methods.adaboost.pool_tables import PoolRoundTables
 from tracer.methods.adaboost.round_tables import AdaRoundTables
 from tracer.methods.adaboost.rounds import Voter, WorkedAdaRound
 from tracer.methods.adaboost.run import AdaRun
 from tracer.methods.adaboost.vote_columns import leaf_text
+from tracer.methods.adaboost.weight_tables import why_underflow
 from tracer.sheets.context import Context
 from tracer.sheets.data_sheet import MethodInputs, rate_setting
 from tracer.sheets.handles import SETTINGS, SUMMARY
 from tracer.sheets.input_checks import Check
 from tracer.sheets.lesson import Lesson
+from tracer.sheets.live_size import LiveSize
 from tracer.sheets.model_figures import model_figure
 from tracer.sheets.overview import Introduction, chart_column, from_rounds
 from tracer.trace.metrics import ACCURACY, Metric
@@ -27,6 +34,8 @@ from tracer.trace.rounds import StopReason
 
 
 def lesson_for(run: AdaRun) -> Lesson:
+    if run.settings.pick:
+        return PoolLesson(run)
     return BookLesson(run) if run.settings.convention.book_tables else AdaLesson(run)
 
 
@@ -45,24 +54,48 @@ class AdaLesson(Lesson):
         return leaf_text(context, member, node)
 
     def method_line(self, context: Context) -> Expr:
-        settings, convention = self.run.settings, self.run.settings.convention
-        first, later = (settings.criterion(self.run.data, number).score_name for number in (1, 2))
-        criteria = first if first == later else f"{first} in round 1, then {later}"
+        convention = self.run.settings.convention
         alpha = convention.alpha_text(len(context.labels), SETTINGS.rate, LOGARITHM.log)
-        line = join(f"AdaBoost, {convention.name} convention: ", alpha, f"; splits by {criteria}.")
+        line = join(f"AdaBoost, {convention.name} convention: ", alpha, f"; {self.how_learners_are_found()}.")
+        if self.run.settings.divides_error:
+            line = join(line, " The error is the weight missed, divided by the number of rows.")
         if len(context.labels) == 2:
             line = join(line, f" {context.target_name} = {context.class_names[1]} counts as +1.")
         return join(line, when(LOGARITHM.base.eq(10), f" {convention.remark}", "")) if convention.remark else line
 
+    def how_learners_are_found(self) -> str:
+        settings, shape = self.run.settings, self.run.settings.shape
+        first, later = (settings.criterion(self.run.data, number).score_name for number in (1, 2))
+        parts = {
+            f"splits by {first}" if first == later else f"splits by {first} in round 1, then {later}": True,
+            f", on a grid of {counted(shape.grid_steps, 'step')}": shape.thresholds == "grid",
+            ", fitted to rows drawn by weight": settings.resamples,
+            "; a constant vote competes": shape.least_gain is not None,
+        }
+        return "".join(text for text, applies in parts.items() if applies)
+
     def introduction(self, context: Context, final: Section) -> Introduction:
-        learners, kept = "stumps" if context.shape.is_stump else "trees", self.run.kept
+        settings, kept = self.run.settings, self.run.kept
+        learners = "stumps" if context.shape.is_stump else "trees"
+        idea = (
+            f"AdaBoost lets simple {learners} vote, each fitted with more weight on the rows that the last one missed."
+        )
+        if settings.pick:
+            idea = (
+                "AdaBoost lets given classifiers vote, each picked with more weight on the rows that the last missed."
+            )
+        names = [learner_name(context, record.voter) for record in kept]
+        named = Column(
+            SUMMARY["split"], "Learner", names, from_rounds(context, partial(learner_name_formula, context)), Kind.TEXT
+        )
         errors = from_rounds(context, lambda number: learner_cells(number).error)
         alphas = from_rounds(context, lambda number: learner_cells(number).alpha)
         history = next(block for block in final.blocks if isinstance(block, Table) and block.key == HISTORY.table)
         weights = {column.key: column.heading for column in history.columns if column.group}
         rounds = chart_column(context, SUMMARY.round)
         return Introduction(
-            f"AdaBoost lets simple {learners} vote, each fitted with more weight on the rows that the last one missed.",
+            idea,
+            learner=named if settings.pick or settings.keeps_constants else None,
             columns=[
                 Column(SUMMARY["error"], "Error", [record.error for record in kept], errors, symbol="error"),
                 Column(SUMMARY["alpha"], "α", [record.voter.alpha for record in kept], alphas, Kind.LOGARITHM),
@@ -102,17 +135,46 @@ class AdaLesson(Lesson):
     def why_stopped(self) -> dict[StopReason, str]:
         settings = self.run.settings
         alpha = settings.convention.perfect_alpha_text
-        deeper = "--depth 2" if settings.shape.is_stump else "a greater --depth"
         return super().why_stopped() | {
             "perfect": f"A learner made no mistakes. The formula for α has no finite value then, so it gets {alpha}.",
-            "chance": f"The best learner was no better than chance, so it was not kept. Try {deeper}.",
-            "underflow": "The weights have become too uneven to compute with reliably. Lower the learning rate.",
+            "chance": f"The best learner was no better than chance, so it was not kept.{self.way_past_chance()}",
+            "underflow": why_underflow(settings),
         }
+
+    def way_past_chance(self) -> str:
+        settings = self.run.settings
+        if settings.resamples:
+            return " Another draw may do better."
+        return " Try --depth 2." if settings.shape.is_stump else " Try a greater --depth."
+
+    def what_is_carried(self) -> str:
+        return "each row's starting and normalized weight, and α"
+
+    @property
+    def live_size(self) -> LiveSize:
+        return LiveSize(self.run, columns_a_round=14 * self.run.settings.resamples)
 
     def names(self) -> str:
         return (
             "For round 2, w_2 is the weights, error_2 the error, alpha_2 is α, and Z_2 the sum of the updated weights."
         )
+
+
+class PoolLesson(AdaLesson):
+    round_tables = PoolRoundTables
+
+    def how_learners_are_found(self) -> str:
+        criterion = self.run.settings.criterion(self.run.data, 1)
+        return f"picks the classifier with the {criterion.best_is} {criterion.score_name}"
+
+    def way_past_chance(self) -> str:
+        return "" if self.run.settings.reverses else " --pick furthest would also use one that is worse than chance."
+
+    def why_stopped(self) -> dict[StopReason, str]:
+        reasons = super().why_stopped()
+        if self.run.settings.reverses:
+            reasons["perfect"] = reasons["perfect"].replace("no mistakes", "no mistakes, or only mistakes")
+        return reasons
 
 
 class BookLesson(AdaLesson):

@@ -3,10 +3,10 @@
 from tracer.document.expr import Expr, Pick, Ref, when
 from tracer.document.model import Column, Kind
 from tracer.methods.adaboost.handles import AdaNodeColumns, as_sign, learner_cells
-from tracer.sheets.try_a_point import WAY, TreeLine, TryAPoint
+from tracer.sheets.try_a_point import WAY, SummedPoint, TreeLine
 
 
-class AdaPoint(TryAPoint):
+class AdaPoint(SummedPoint):
     score_name = "Score"
 
     def leaf_columns(self, leaf: Ref) -> list[Column]:

@@ -7,17 +7,43 @@ from typing import final
 import numpy as np
 
 from tracer.data.dataset import Dataset, Floats, Ints
+from tracer.document.expr import Expr
+from tracer.document.functions import MAX, MIN, TIDY
 from tracer.methods.adaboost.conventions import Convention
+from tracer.methods.adaboost.pool_criteria import PICKS
+from tracer.methods.adaboost.resampling import Sample, WeightingSettings
 from tracer.trace.rounds import Member, Round, WorkedRound
-from tracer.trace.settings import Settings
 from tracer.trees.class_criteria import ClassCriterion
+
+_PLACES = 12  # weights that add up to 1 may miss it by less
 
 
 @dataclass(frozen=True, kw_only=True)
-class AdaSettings(Settings):
+class AdaSettings(WeightingSettings):
     convention: Convention
+    pick: str | None = None  # how a classifier is picked, if there is a pool
+    divides_error: bool = False  # by the number of rows
+
+    @property
+    def keeps_constants(self) -> bool:
+        """Whether a learner with no split is a learner still. A draw may have only one class."""
+        return self.resamples or self.shape.least_gain is not None
+
+    @property
+    def reverses(self) -> bool:
+        """Whether a learner that is worse than chance is kept, with a negative α."""
+        return self.pick == "furthest"
+
+    def shortfall(self, error: float) -> float:
+        """The error, or that of the learner's opposite if that will do as well."""
+        return min(error, max(round(1 - error, _PLACES), 0)) if self.reverses else error
+
+    def shortfall_formula(self, error: Expr) -> Expr:
+        return MIN(error, MAX(TIDY(1 - error, _PLACES), 0)) if self.reverses else error
 
     def criterion(self, data: Dataset, round_number: int) -> ClassCriterion:
+        if self.pick:
+            return PICKS[self.pick](2)
         weighted = data.train.weight is not None
         return self.convention.criterion(round_number, len(data.classes), self.shape.is_stump, weighted)
 
@@ -48,7 +74,7 @@ class Voter(Member):
 class AdaRound(Round):
     members: Sequence[Voter]
     error: float
-    alpha_sum: float  # this round's included
+    alpha_sum: float  # of their sizes, this round's included
 
     @property
     def voter(self) -> Voter:
@@ -60,6 +86,7 @@ class AdaRound(Round):
 class WorkedAdaRound(WorkedRound):
     round: AdaRound
     weights: Floats
+    sample: Sample
     predictions: Ints
     updated: Floats
     normalized: Floats

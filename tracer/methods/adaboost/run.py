@@ -8,21 +8,38 @@ import numpy as np
 from tracer.data.dataset import Dataset, Floats
 from tracer.document.expr import Expr
 from tracer.errors import TracerError
-from tracer.methods.adaboost.conventions import CONVENTIONS
+from tracer.methods.adaboost.conventions import CONVENTIONS, Convention
 from tracer.methods.adaboost.handles import as_sign, learner_cells
 from tracer.methods.adaboost.loop import adaboost
+from tracer.methods.adaboost.resampling import drawn_columns, weighting_settings
 from tracer.methods.adaboost.rounds import AdaRound, AdaSettings, WorkedAdaRound, no_votes
 from tracer.trace import scores
 from tracer.trace.metrics import ACCURACY, AUC, Metric, ScoredCells, log_loss, many_class_log_loss, two_class_log_loss
 from tracer.trace.options import Options
 from tracer.trace.run import Chunk, Run
-from tracer.trace.settings import shared_settings
 from tracer.trace.tidy import row_chunk
 from tracer.trees.grow import Grower
 from tracer.trees.learner import Learner
+from tracer.trees.listed_cuts import GridStumps, Pool
+
+_BEYOND_THE_BOOK = {"pool", "resample", "draws", "constant_learner"}
 
 
 def new_run(data: Dataset, options: Options) -> "AdaRun":
+    convention, notes = _convention(data, options)
+    settings = AdaSettings(
+        **weighting_settings(data, {"thresholds": convention.thresholds, **options}, depth=1),
+        convention=convention,
+        pick=options.get("pick", "lowest") if "pool" in options else None,
+        divides_error=options.get("error_scale") == "rows",
+    )
+    shape = replace(convention.shaped(settings.shape), least_gain=0 if "constant_learner" in options else None)
+    learner = Pool if settings.pick else GridStumps if shape.thresholds == "grid" else Grower
+    return AdaRun(data, replace(settings, shape=shape), learner(data, shape), notes)
+
+
+def _convention(data: Dataset, options: Options) -> tuple[Convention, list[str]]:
+    """With notes on what was chosen for the user."""
     classes, notes = len(data.classes), []
     convention = CONVENTIONS[options.get("convention", "standard" if classes == 2 else "sklearn")]
     if classes > 2 and not convention.samme:
@@ -32,12 +49,12 @@ def new_run(data: Dataset, options: Options) -> "AdaRun":
         )
     if classes > 2 and "convention" not in options:
         notes.append(f"The target has {classes} classes, so the sklearn convention (SAMME) is used.")
-    if "criterion" in options:
-        convention = replace(convention, first_criterion=options["criterion"], later_criterion=options["criterion"])
-    convention = replace(convention, log_base=options.get("log_base", convention.log_base))
-    settings = AdaSettings(**shared_settings(data, options, 1, convention.thresholds), convention=convention)
-    settings = replace(settings, shape=convention.shaped(settings.shape))
-    return AdaRun(data, settings, Grower(data, settings.shape), notes)
+    if convention.book_tables and (options.keys() & _BEYOND_THE_BOOK or options.get("thresholds") == "grid"):
+        convention = replace(convention, book_tables=False, stump_votes="opposite")
+        notes.append("The book has no tables for this variant, so the usual ones are shown. α keeps the book's rule.")
+    if criterion := options.get("criterion", "error" if "constant_learner" in options else None):
+        convention = replace(convention, first_criterion=criterion, later_criterion=criterion)
+    return replace(convention, log_base=options.get("log_base", convention.log_base)), notes
 
 
 class AdaRun(Run[AdaRound, WorkedAdaRound]):
@@ -85,6 +102,7 @@ class AdaRun(Run[AdaRound, WorkedAdaRound]):
             record, missed = worked.round, worked.predictions != y
             own = {
                 "weight": worked.weights,
+                **drawn_columns(worked.weights, worked.sample),
                 "prediction": data.labels(worked.predictions),
                 "missed": missed,
                 "error": worked.weights * missed,

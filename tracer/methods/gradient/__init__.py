@@ -9,7 +9,18 @@ from typing import TYPE_CHECKING
 
 from tracer.methods.gradient.losses import LOSSES, OTHER_NAMES, loss_named
 from tracer.trace.method import Method
-from tracer.trace.options import ROUNDS, SAMPLING_OPTIONS, Option, Options, choice, rate_option, tree_options
+from tracer.trace.options import (
+    CARRY_DIGITS,
+    LEAF_OPTIONS,
+    ROUNDS,
+    SAMPLING_OPTIONS,
+    TIES,
+    Option,
+    Options,
+    choice,
+    depth_option,
+    rate_option,
+)
 
 if TYPE_CHECKING:
     from tracer.data.dataset import Dataset
@@ -23,7 +34,7 @@ PARAMETERS = {"quantile": Option("quantile", "number", "Q", _QUANTILE, most=1, e
 
 
 class GradientBoosting(Method["Lesson"]):
-    name, default_example = "gbm", "quadratic"
+    name, title = "gbm", "Gradient boosting"
     help = """Trace gradient (residual) boosting.
 
     FILE is a text, workbook or ARFF table, or - for standard input. Without it, the quadratic example is
@@ -37,8 +48,15 @@ class GradientBoosting(Method["Lesson"]):
     model_options = (
         ROUNDS,
         RATE,
-        *tree_options(default_depth="2"),
-        choice("loss", LOSSES, "Default: squared for a number, log for two classes, softmax for more.", OTHER_NAMES),
+        depth_option("2"),
+        *LEAF_OPTIONS,
+        choice(
+            "loss",
+            LOSSES,
+            "Default: squared for a number, log for two classes, softmax for more.",
+            OTHER_NAMES,
+            common=True,
+        ),
         *PARAMETERS.values(),
         Option(
             "init",
@@ -51,6 +69,14 @@ class GradientBoosting(Method["Lesson"]):
         ),
         *SAMPLING_OPTIONS,
     )
+    variant_options = (
+        choice("thresholds", "midpoint|observed", "Cut between values or at them. Default: midpoint."),
+        TIES,
+        CARRY_DIGITS,
+    )
+
+    def default_example(self, options: Options) -> str:
+        return "quadratic"
 
     def task(self, options: Options) -> Task:
         from tracer.data.target import Task

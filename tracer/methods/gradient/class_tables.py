@@ -10,7 +10,7 @@ from tracer.methods.gradient.handles import start_cell, update_cells
 from tracer.methods.gradient.round_tables import GradientRoundTables
 from tracer.methods.gradient.rounds import of_class
 from tracer.methods.gradient.score_columns import score_columns
-from tracer.methods.gradient.tree_tables import GradientTreeTables
+from tracer.methods.gradient.tree_parts import TreeTables
 from tracer.sheets.metric_table import Scored
 from tracer.sheets.model_figures import curves_figure
 from tracer.sheets.row_set import RowSet
@@ -38,12 +38,16 @@ class ClassRoundTables(GradientRoundTables):
     def closing_figure(self) -> Figure | None:
         return curves_figure(self.context, self.number) if self.kept else None
 
-    def _new_scores(self, tree: GradientTreeTables, rows: RowSet) -> Table:
+    def _new_scores(self, tree: TreeTables, rows: RowSet) -> Table:
         code = tree.cells.for_class
         own = update_cells(self.number, rows.name, code)
         values = self.kept and of_class(self.run.score(rows.x, self.number), code)
         score = Column(own.score, "New score F", values, own.before + own.step, symbol=f"F{subscript(self.number)}")
-        title = tree.cells.title("The new scores", 4) if rows.is_training else tree.cells.title("The held-out rows")
+        title = (
+            tree.cells.title("The new scores", tree.update_step)
+            if rows.is_training
+            else tree.cells.title("The held-out rows")
+        )
         return rows.table(
             own.table,
             title,
@@ -63,7 +67,7 @@ class ClassRoundTables(GradientRoundTables):
         first_probability = columns[len(scores)].handle.at(1)
         return rows.table(
             scored.table,
-            "Step 5. The new probabilities" if rows.is_training else "The held-out rows",
+            f"Step {self.trees[0].update_step + 1}. The new probabilities" if rows.is_training else "The held-out rows",
             rows.copied_columns(scored.table) + columns,
             self.kept is not None,
             guard=self.round.is_kept,

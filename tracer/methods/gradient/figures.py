@@ -15,20 +15,21 @@ from tracer.sheets.tree_figures import figure_title
 
 def prediction_scale(context: Context, loss: Loss) -> FitScale:
     label = f"probability of {context.class_names[1]}" if context.labels else context.target_name
-    return FitScale(label, loss.inverse_link, context.target_name)
+    return FitScale(label, loss.prediction, context.target_name)
 
 
 @dataclass(frozen=True)
 class TreeFigures:
     cells: TreeCells
     worked: WorkedGradientRound | None
+    target: tuple[str, str] = ("residual", "r")  # what the tree is fitted to, and its symbol
 
     def scatter(self, feature: int | None = None) -> Scatter:
         """The residuals, by default against the root's feature."""
         fit = self.cells.fit
         assert fit is not None
         across = max(int(fit.tree.feature[0]), 0) if feature is None else feature
-        return Scatter(self.cells.context, across, heights=fit.goal.target, label="residual r")
+        return Scatter(self.cells.context, across, heights=fit.goal.target, label=" ".join(self.target))
 
     @property
     def _drawn(self) -> WorkedGradientRound | None:
@@ -39,16 +40,15 @@ class TreeFigures:
             return None
         scatter = self.scatter()
         plot = scatter.plot([scatter.stems(0.0), *scatter.layers()])
-        description = f"Each row's residual, which the next tree is fitted to.{scatter.remark}"
-        return Figure("residuals", figure_title(self.cells, "the residuals"), description, [plot])
+        description = f"Each row's {self.target[0]}, which the next tree is fitted to.{scatter.remark}"
+        return Figure("residuals", figure_title(self.cells, f"the {self.target[0]}s"), description, [plot])
 
-    def leaf_values(self) -> Figure | None:
-        """The rows are drawn on the scale of F, which a residual's sign or a gradient is not on."""
+    def leaf_values(self, own_steps: Floats, label: str) -> Figure | None:
+        """The rows are drawn by their `own_steps`, on the scale of F, which a sign or a gradient is not on."""
         if not (worked := self._drawn) or not worked.round.kept:
             return None
         context, code = self.cells.context, self.cells.for_class
-        member, wanted = worked.round.members[code or 0], of_class(worked.loss.own_steps(worked.y, worked.before), code)
-        scatter = replace(self.scatter(), heights=wanted, label=worked.loss.own_step_text)
+        member, scatter = worked.round.members[code or 0], replace(self.scatter(), heights=own_steps, label=label)
 
         def values(x: Floats) -> Floats:
             return member.values[member.tree.leaves(x)]
@@ -64,7 +64,7 @@ class TreeFigures:
         if not (worked := self._drawn) or not worked.round.kept:
             return None
         loss, code = worked.loss, self.cells.for_class
-        before, after = (of_class(worked.y - loss.inverse_link(F), code) for F in (worked.before, worked.score))
+        before, after = (of_class(worked.y - loss.prediction(F), code) for F in (worked.before, worked.score))
         was = replace(self.scatter(), heights=before, label="target − prediction")
         now = replace(was, heights=after)
         layers: list[Layer] = [

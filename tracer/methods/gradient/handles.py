@@ -32,7 +32,6 @@ class GradientNodeColumns(NodeColumns):
     mean = Handle()
     value = Handle()
     step = Handle()
-    drawn = Handle()
 
 
 class UpdateColumns(PredictionColumns):

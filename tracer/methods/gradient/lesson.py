@@ -8,13 +8,12 @@ from tracer.methods.gradient.class_tables import ClassFinalTables, ClassRoundTab
 from tracer.methods.gradient.figures import prediction_scale
 from tracer.methods.gradient.final_tables import GradientFinalTables
 from tracer.methods.gradient.handles import LOSS_SETTINGS
-from tracer.methods.gradient.losses.loss import NOISE
 from tracer.methods.gradient.point_tables import GradientPoint
 from tracer.methods.gradient.round_tables import GradientRoundTables
 from tracer.methods.gradient.rounds import ValuedTree, WorkedGradientRound
 from tracer.methods.gradient.run import GradientRun
 from tracer.methods.gradient.start_tables import start_section
-from tracer.methods.gradient.tree_tables import leaf_text
+from tracer.methods.gradient.tree_parts import leaf_text
 from tracer.sheets.context import Context
 from tracer.sheets.data_sheet import MethodInputs, number_setting, rate_setting
 from tracer.sheets.handles import SETTINGS
@@ -23,6 +22,7 @@ from tracer.sheets.live_size import LiveSize
 from tracer.sheets.model_figures import model_figure
 from tracer.sheets.overview import Introduction
 from tracer.trace.rounds import StopReason
+from tracer.trees.squared_error import NOISE
 
 
 def lesson_for(run: GradientRun) -> Lesson:
@@ -89,6 +89,9 @@ class GradientLesson(Lesson):
     @property
     def live_size(self) -> LiveSize:
         return LiveSize(self.run, self.run.settings.loss.columns_a_leaf)
+
+    def what_is_carried(self) -> str:
+        return f"the start, {self.run.settings.loss.carried_text}each leaf value, and each step"
 
     def names(self) -> str:
         return (

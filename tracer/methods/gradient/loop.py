@@ -20,6 +20,7 @@ def gradient_boosting(data: Dataset, settings: GradientSettings, learner: Learne
     The caller stops at the first round that gives a reason to.
     """
     y, weight = settings.loss.targets(data.train.y), data.train.weight
+    carry = settings.carry  # rounds as a book would, if asked to
     F = settings.start + np.zeros_like(y)
 
     for number in settings.numbers:
@@ -33,20 +34,19 @@ def gradient_boosting(data: Dataset, settings: GradientSettings, learner: Learne
 
         # Give each leaf the value that most lowers the loss of its rows, and take a step that way.
         leaves = Leaves.of(fits)
-        values = loss.leaf_values(leaves, y, F, r)
+        values = carry(loss.leaf_values(leaves, y, F, r))
         h = values[leaves.of_row]
-        new_F = F + rate * h
+        new_F = F + carry(rate * h)
 
         rejection = _reason_to_reject(settings, fits, F, rate * values)
         yield WorkedGradientRound(
-            round=GradientRound.of(number, fits, leaves.by_tree(values), rate, kept=not rejection),
+            round=GradientRound.of(number, fits, leaves.by_tree(values), rate, carry, kept=not rejection),
             fits=fits,
             loss=loss,
-            leaves=leaves,
             y=y,
             before=F,
             score=new_F,
-            stop=rejection or _reason_to_stop(data, loss, new_F),
+            stop=rejection or reason_to_stop(data, loss, new_F),
         )
         F = new_F
 
@@ -55,12 +55,16 @@ def _reason_to_reject(settings: GradientSettings, fits: Sequence[Fit], F: Floats
     # A lone leaf is a fair tree when the residuals are all alike, or when another draw may do better.
     if not settings.sampling.is_on and any(len(fit.tree) == 1 and fit.is_mixed for fit in fits):
         return "no_split"
-    can_be_taken = np.abs(F).max() + np.abs(steps).max() <= settings.loss.largest_score  # false for NaN too
+    return reason_to_refuse_steps(settings.loss, F, steps)
+
+
+def reason_to_refuse_steps(loss: Loss, F: Floats, steps: Floats) -> StopReason | None:
+    can_be_taken = np.abs(F).max() + np.abs(steps).max() <= loss.largest_score  # false for NaN too
     return None if can_be_taken else "underflow"
 
 
-def _reason_to_stop(data: Dataset, loss: Loss, F: Floats) -> StopReason | None:
+def reason_to_stop(data: Dataset, loss: Loss, F: Floats) -> StopReason | None:
     if data.classes:
         return None
-    remainder, counted = np.abs(data.train.y - loss.inverse_link(F)), data.train.counted
+    remainder, counted = np.abs(data.train.y - loss.prediction(F)), data.train.counted
     return "perfect" if (remainder if counted is None else remainder[counted]).max() <= loss.noise else None

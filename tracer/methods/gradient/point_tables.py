@@ -7,11 +7,10 @@ from tracer.document.model import Column
 from tracer.methods.gradient.handles import GradientNodeColumns, start_cell
 from tracer.methods.gradient.run import GradientRun
 from tracer.sheets.context import Context
-from tracer.sheets.handles import SETTINGS
-from tracer.sheets.try_a_point import ANSWER, WAY, TreeLine, TryAPoint
+from tracer.sheets.try_a_point import ANSWER, WAY, SummedPoint, TreeLine
 
 
-class GradientPoint(TryAPoint):
+class GradientPoint(SummedPoint):
     def __init__(self, context: Context, run: GradientRun) -> None:
         super().__init__(context)
         self._run = run
@@ -19,7 +18,7 @@ class GradientPoint(TryAPoint):
 
     def leaf_columns(self, leaf: Ref) -> list[Column]:
         values = self.by_line(lambda line: Pick(GradientNodeColumns(line.nodes.table).value.span(), leaf))
-        steps = self.by_line(lambda line: SETTINGS.rate * WAY.says if line.round else WAY.says)
+        steps = self.by_line(lambda line: Pick(GradientNodeColumns(line.nodes.table).step.span(), leaf))
         return [Column(WAY.says, "Leaf value", None, values), Column(WAY["step"], "Step", None, steps)]
 
     def step_of(self, line: TreeLine, score: int) -> Expr | None:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from tracer.document.expr import Expr, cases, join, lift, total
 from tracer.document.figures import Figure
-from tracer.document.functions import every
 from tracer.document.model import Column, Kind, Section, Step, Table, facts, step
 from tracer.document.notation import subscript
 from tracer.methods.gradient.figures import prediction_scale
@@ -12,6 +11,7 @@ from tracer.methods.gradient.handles import LOSS_SETTINGS, update_cells
 from tracer.methods.gradient.rounds import WorkedGradientRound
 from tracer.methods.gradient.run import GradientRun
 from tracer.methods.gradient.score_columns import score_columns
+from tracer.methods.gradient.tree_parts import TreeTables
 from tracer.methods.gradient.tree_tables import GradientTreeTables
 from tracer.sheets.context import Context
 from tracer.sheets.handles import KEPT, metrics_of
@@ -20,7 +20,8 @@ from tracer.sheets.model_figures import model_figure
 from tracer.sheets.round_cells import RoundCells
 from tracer.sheets.tree_cells import TreeCells
 from tracer.trace.metrics import PredictionColumns
-from tracer.trace.rounds import StopReason
+from tracer.trees.learner import Fit
+from tracer.trees.sampling import Draws
 from tracer.trees.squared_error import SquaredError
 
 
@@ -35,11 +36,14 @@ class GradientRoundTables:
         rows = context.train.limited(context.plan.rows, badness, "worst fitted of the rest")
         self.round = RoundCells(context, number, rows)
         self.scored = [Scored(number, rows, update_cells(number, rows.name).table) for rows in self.round.sets]
-        self.trees = []
-        for index, draws in enumerate(run.settings.sampling.draws(run.data, number, len(run.tree_classes))):
-            fit = worked.fits[index] if worked else None
-            cells = TreeCells(self.round, SquaredError(0), fit, draws, run.tree_classes[index])
-            self.trees.append(GradientTreeTables(run, cells, worked))
+        all_draws = run.settings.sampling.draws(run.data, number, len(run.tree_classes))
+        self.trees = [
+            self.tree_tables(worked.fits[index] if worked else None, draws, run.tree_classes[index])
+            for index, draws in enumerate(all_draws)
+        ]
+
+    def tree_tables(self, fit: Fit | None, draws: Draws | None, for_class: int | None) -> TreeTables:
+        return GradientTreeTables(self.run, TreeCells(self.round, SquaredError(0), fit, draws, for_class), self.worked)
 
     def section(self) -> Section:
         cells, metric, why = self.round, self.run.main_metric, self.context.why_stopped
@@ -70,9 +74,7 @@ class GradientRoundTables:
         return self.trees[0].figures.shrinking()
 
     def outcome_table(self) -> Table:
-        rejections: list[tuple[Expr, StopReason]] = []
-        for root in (tree.node.at(1) for tree in self.trees if not self.run.settings.sampling.is_on):
-            rejections.append((every(root.open.eq(1), root.count.eq(0)), "no_split"))
+        rejections = [reason for tree in self.trees for reason in tree.rejections()]
         nodes, scores = [tree.node for tree in self.trees], [tree.row.before.span() for tree in self.trees]
         rejections += [(condition, "underflow") for condition in self.loss.breakdowns(nodes, scores)]
         handle, value = self.round.outcome, KEPT if self.kept else self.run.stop_reason
@@ -90,7 +92,10 @@ class GradientRoundTables:
 
     def _update_table(self, scored: Scored) -> Table:
         rows, own = scored.rows, update_cells(self.number, scored.rows.name)
-        title, sentence = "Step 4. The new predictions", "Each row moves by the step of its leaf."
+        title, sentence = (
+            f"Step {self.trees[0].update_step}. The new predictions",
+            "Each row moves by the step of its leaf.",
+        )
         if not rows.is_training:
             title, sentence = "The held-out rows", "The same steps, on rows that no tree saw."
         return rows.table(

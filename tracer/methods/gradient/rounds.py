@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Literal, Self, final
 
 from tracer.data.dataset import Floats
-from tracer.methods.gradient.leaves import Leaves
 from tracer.methods.gradient.losses.loss import Loss
+from tracer.trace.carry import EXACT, Carry
 from tracer.trace.rounds import Member, Round, WorkedRound
 from tracer.trace.settings import Settings
 from tracer.trees.learner import Fit
@@ -27,15 +27,15 @@ class GradientSettings(Settings):
         return self.learning_rate if round_number else 1.0
 
 
-@final
 @dataclass(frozen=True, kw_only=True)
 class ValuedTree(Member):
     values: Floats  # by node, before shrinking
     rate: float
+    carry: Carry = EXACT
 
     @property
     def steps(self) -> Floats:
-        return self.rate * self.values
+        return self.carry(self.rate * self.values)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,9 +43,11 @@ class GradientRound(Round):
     members: Sequence[ValuedTree]
 
     @classmethod
-    def of(cls, number: int, fits: Sequence[Fit], values: Sequence[Floats], rate: float, kept: bool) -> Self:
+    def of(
+        cls, number: int, fits: Sequence[Fit], values: Sequence[Floats], rate: float, carry: Carry, kept: bool
+    ) -> Self:
         members = [
-            ValuedTree(tree=fit.tree, values=own, rate=rate, for_class=index if len(fits) > 1 else None)
+            ValuedTree(tree=fit.tree, values=own, rate=rate, carry=carry, for_class=index if len(fits) > 1 else None)
             for index, (fit, own) in enumerate(zip(fits, values, strict=True))
         ]
         return cls(number=number, members=members, kept=kept)
@@ -56,7 +58,6 @@ class GradientRound(Round):
 class WorkedGradientRound(WorkedRound):
     round: GradientRound
     loss: Loss  # as it stood in this round
-    leaves: Leaves
     y: Floats  # as the loss takes it
     before: Floats
 

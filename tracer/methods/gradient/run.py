@@ -1,6 +1,7 @@
 """A run of gradient boosting: its settings from the options, its metrics and its tidy columns."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import repeat
 from typing import Any
 
@@ -10,11 +11,11 @@ from numpy.typing import NDArray
 from tracer.data.dataset import Dataset, Floats
 from tracer.errors import TracerError
 from tracer.methods.gradient import PARAMETERS
-from tracer.methods.gradient.leaves import Leaves
 from tracer.methods.gradient.loop import gradient_boosting
 from tracer.methods.gradient.losses import LOSSES, loss_named
 from tracer.methods.gradient.losses.loss import Loss
 from tracer.methods.gradient.rounds import GradientRound, GradientSettings, WorkedGradientRound, of_class
+from tracer.trace.carry import EXACT
 from tracer.trace.metrics import Metric
 from tracer.trace.options import Options
 from tracer.trace.run import Chunk, Run
@@ -22,23 +23,30 @@ from tracer.trace.scores import winners
 from tracer.trace.settings import shared_settings
 from tracer.trace.tidy import row_chunk
 from tracer.trees.grow import Grower
-from tracer.trees.learner import GivenTrees, Learner
+from tracer.trees.learner import Fit, GivenTrees, Learner
 from tracer.trees.search import Goal
 from tracer.trees.squared_error import SquaredError
 from tracer.trees.tree import lone_root
 
 
 def new_run(data: Dataset, options: Options) -> "GradientRun":
-    default = {0: "squared", 2: "log"}.get(len(data.classes), "softmax")
-    loss = loss_named(options.get("loss", default)).for_data(data, options)
+    settings = GradientSettings(**gradient_settings(data, options))
     for option in PARAMETERS.values():
-        if option.name in options and option.name not in loss.parameters:
+        if option.name in options and option.name not in settings.loss.parameters:
             takers = " or ".join(name for name in LOSSES if option.name in loss_named(name).parameters)
-            raise TracerError(f"{option.flag} is for --loss {takers}, but the loss here is {loss.name}.")
-    init = options.get("init", "constant")
-    start = _start(data, loss, init)
-    settings = GradientSettings(**shared_settings(data, options, depth=2), loss=loss, init=init, start=start)
+            raise TracerError(f"{option.flag} is for --loss {takers}, but the loss here is {settings.loss.name}.")
     return GradientRun(data, settings, Grower(data, settings.shape))
+
+
+def gradient_settings(data: Dataset, options: Options) -> dict[str, Any]:
+    """The fields of GradientSettings."""
+    shared, default = (
+        shared_settings(data, options, depth=2),
+        {0: "squared", 2: "log"}.get(len(data.classes), "softmax"),
+    )
+    loss = replace(loss_named(options.get("loss", default)).for_data(data, options), carry=shared["carry"])
+    init = options.get("init", "constant")
+    return shared | {"loss": loss, "init": init, "start": loss.carry(_start(data, loss, init))}
 
 
 def _start(data: Dataset, loss: Loss, init: str | float) -> Floats:
@@ -82,7 +90,7 @@ class GradientRun(Run[GradientRound, WorkedGradientRound]):
         return self.settings.loss.metrics
 
     def predictions(self, score: Floats) -> NDArray[Any]:
-        return winners(score) if self.data.classes else self.settings.loss.inverse_link(score)
+        return winners(score) if self.data.classes else self.settings.loss.prediction(score)
 
     def probabilities(self, score: Floats) -> Floats:
         return self.settings.loss.probabilities(score)
@@ -93,18 +101,22 @@ class GradientRun(Run[GradientRound, WorkedGradientRound]):
             record = worked.round
             predicted = worked.loss.tidy_predictions(worked.score if record.kept else worked.before)
             for member, fit in zip(record.members, worked.fits, strict=True):
-                output = member.values[fit.leaves]
+                leaves = member.leaves_of(fit)
                 own = {
                     "previous_prediction": of_class(worked.before, member.for_class),
-                    "residual": fit.goal.target,
-                    "tree_output": output,
-                    "step": member.rate * output,
+                    **self.goal_columns(worked, fit, member.for_class),
+                    "tree_output": member.values[leaves],
+                    "step": member.steps[leaves],
                     "prediction": of_class(worked.score, member.for_class),
                 }
                 own |= {name: of_class(values, member.for_class) for name, values in predicted.items()}
                 if fit.draws is not None and fit.draws.rows is not None:
                     own["sampled"] = fit.draws.rows
-                yield row_chunk(self.data, record.number, member, fit.leaves, own, record.kept)
+                yield row_chunk(self.data, record.number, member, leaves, own, record.kept)
+
+    def goal_columns(self, worked: WorkedGradientRound, fit: Fit, for_class: int | None) -> Chunk:
+        """In the table `rows`, what a tree is fitted to."""
+        return {"residual": fit.goal.target}
 
     def _start_as_a_round(self) -> WorkedGradientRound:
         """A constant start, seen as trees of one leaf that are added to zero."""
@@ -112,7 +124,5 @@ class GradientRun(Run[GradientRound, WorkedGradientRound]):
         zero, learner = np.zeros_like(y), GivenTrees(repeat(lone_root()), self.learner)
         residuals = np.atleast_2d(loss.for_initial_tree.residual(y, zero))
         fits = [learner.fit(Goal(SquaredError(0), residual, None)) for residual in residuals]
-        record = GradientRound.of(0, fits, list(np.atleast_2d(self.start)), rate=1, kept=True)
-        return WorkedGradientRound(
-            round=record, fits=fits, loss=loss, leaves=Leaves.of(fits), y=y, before=zero, score=zero + self.start
-        )
+        record = GradientRound.of(0, fits, list(np.atleast_2d(self.start)), rate=1, carry=EXACT, kept=True)
+        return WorkedGradientRound(round=record, fits=fits, loss=loss, y=y, before=zero, score=zero + self.start)

@@ -22,7 +22,7 @@ def start_section(context: Context, run: GradientRun) -> Section:
     scored = [Scored(0, rows, update_cells(0, rows.name).table) for rows in sets]
     scale = prediction_scale(context, run.settings.loss)
     steps = [
-        step(*_constant(context, run, sets[0]), data_figure(context) if context.figures else None),
+        step(*_constant(context, run, sets[0]), data_figure(context)),
         step(*(_first_predictions(run, of_rows) for of_rows in scored), model_figure(context, 0, scale)),
         step(metric_table(context, "The fit at the start", scored, context.inputs_ok, []), curves_figure(context, 0)),
     ]
@@ -65,7 +65,15 @@ def _constant(context: Context, run: GradientRun, rows: RowSet) -> list[Table]:
         heading = f"Initial prediction F₀{whose}"
         alias = "F_0" if code is None else f"F_0_class{code + 1}"
         columns.append(
-            Column(start_cell(code), heading, [value], formula, Kind.LOGARITHM, symbol=f"F₀{whose}", alias=alias)
+            Column(
+                start_cell(code),
+                heading,
+                [value],
+                loss.carry.formula(formula),
+                Kind.LOGARITHM,
+                symbol=f"F₀{whose}",
+                alias=alias,
+            )
         )
     sentence = join(f"Before any tree, every row's score F is {meaning}: ", *_starts_in_words(context), ".")
     table = facts(

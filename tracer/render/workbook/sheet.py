@@ -7,7 +7,7 @@ from typing import Any
 from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
 from tracer.document.display import Display
-from tracer.document.expr import Const, Expr, Span, guard
+from tracer.document.expr import GAP, Const, Expr, Span, guard
 from tracer.document.functions import IFERROR
 from tracer.document.model import MARK_SIGNS, Cell, Column, Input, Kind, Table, column_groups, heading_only
 from tracer.document.numbers import plain
@@ -84,7 +84,7 @@ class SheetWriter:
             yield grid.origin(index)[1], max(self._longest(grid.table, column), heading * (not grid.table.upright)) + 3
 
     def _longest(self, table: Table, column: Column) -> int:
-        values = {self._display.evaluator.cell(Cell(table.key, column.key, key)) for key in table.keys} - {""}
+        values = {self._display.evaluator.cell(Cell(table.key, column.key, key)) for key in table.keys} - {"", GAP}
         if column.kind.rounded or column.kind is Kind.VALUE:
             precision = self._display.precision(table.key, column.key)
             return max((len(precision.text(pick(values))) for pick in (min, max) if values), default=0)
@@ -115,7 +115,9 @@ class SheetWriter:
                 self._label(row, column)
             self._cells(grid, column, row, at)
             if column.input and self._live:
-                self._page.data_validation(row, at, row + len(grid.keys) - 1, at, self._validation(column.input))
+                self._page.data_validation(
+                    row, at, row + len(grid.keys) - 1, at, self._validation(column.input, row, at)
+                )
             if column.kind is Kind.MARK and not grid.numbered:
                 self._highlight(grid, at)
             if column.name:
@@ -184,7 +186,7 @@ class SheetWriter:
             look["num_format"] = "@"  # else typing a category such as 007 or -5 to 0 would make a number or a formula
         return self._styles.get("spare" if is_spare else "input" if column.input and self._live else "cell", **look)
 
-    def _validation(self, rule: Input) -> dict[str, object]:
+    def _validation(self, rule: Input, first_row: int, at: int) -> dict[str, object]:
         check: dict[str, object] = {
             "validate": "decimal",
             "criteria": "between",
@@ -194,6 +196,9 @@ class SheetWriter:
         if rule.choices:
             source = "=" + self._formula(rule.choices).at(0) if isinstance(rule.choices, Span) else rule.choices
             check = {"validate": "list", "source": list(source) if isinstance(source, tuple) else source}
+        elif rule.may_be_a_gap:
+            cell = xl_rowcol_to_cell(first_row, at)
+            check = {"validate": "custom", "value": f'=OR(ISNUMBER({cell}),{cell}="{GAP}")'}
         return check | {"ignore_blank": False, "error_title": "That will not do here", "error_message": rule.advice}
 
     def _highlight(self, grid: Grid, mark_column: int) -> None:

@@ -15,7 +15,7 @@ from tracer.document.functions import ABS, EXP, LN
 from tracer.methods.gradient.handles import START, GradientNodeColumns, UpdateColumns
 from tracer.methods.gradient.leaf_cells import RowCells, StartCells, Term
 from tracer.methods.gradient.leaves import Leaves
-from tracer.methods.gradient.losses.loss import NOISE, NewtonLoss
+from tracer.methods.gradient.losses.loss import NewtonLoss
 from tracer.trace.metrics import (
     ACCURACY,
     AUC,
@@ -29,6 +29,7 @@ from tracer.trace.metrics import (
 )
 from tracer.trace.options import Options
 from tracer.trace.scores import probabilities, sigmoid
+from tracer.trees.squared_error import NOISE
 
 
 class _TwoClassLoss(NewtonLoss):
@@ -52,7 +53,7 @@ class _TwoClassLoss(NewtonLoss):
     def log_odds_formula(self, F: Expr) -> Expr: ...
 
     def probabilities(self, F: Floats) -> Floats:
-        return probabilities(self.log_odds_per_score * F)
+        return self.carry(probabilities(self.log_odds_per_score * F))
 
     def start(self, y: Floats, weight: Floats | None) -> Floats:
         """The link of the positive share, found so that a very light class is not lost in 1 − p."""
@@ -92,7 +93,7 @@ class Log(_TwoClassLoss):
         return F
 
     def curvature(self, y: Floats, F: Floats) -> Floats:
-        p = sigmoid(F)
+        p = self.prediction(F)
         return p * (1 - p)
 
     def curvature_formula(self, row: RowCells) -> Expr:
@@ -201,15 +202,15 @@ class Softmax(NewtonLoss):
 
     def prediction_terms(self, own: PredictionColumns, scores: Sequence[Ref], names: Sequence[str]) -> list[Term]:
         def probability(code: int) -> Term:
-            formula, symbol = self.inverse_link_formula(scores[code], scores), f"p of {names[code]}"
+            formula, symbol = self.prediction_formula(scores[code], scores), f"p of {names[code]}"
             return Term(
-                own[f"p{code}"], names[code], formula, symbol, lambda F: probabilities(F)[code], "Probability of"
+                own[f"p{code}"], names[code], formula, symbol, lambda F: self.prediction(F)[code], "Probability of"
             )
 
         return list(map(probability, range(self.classes)))
 
     def curvature(self, y: Floats, F: Floats) -> Floats:
-        p = probabilities(F)
+        p = self.prediction(F)
         return p * (1 - p)
 
     def curvature_formula(self, row: RowCells) -> Expr:

@@ -6,7 +6,7 @@ import numpy as np
 
 from tracer.data.dataset import Floats
 from tracer.document.expr import Expr, when
-from tracer.document.functions import EXP, LN
+from tracer.document.functions import AT_LEAST, EXP, LN
 from tracer.methods.gradient.leaf_cells import RowCells
 from tracer.methods.gradient.losses.loss import NewtonLoss
 from tracer.trace.metrics import MeanLoss, Metric, ScoredCells, mean_absolute_error
@@ -17,6 +17,7 @@ class Poisson(NewtonLoss):
 
     name, least_target = "poisson", 0
     prediction_name, prediction_symbol = "mean count", "μ"
+    carried_text = "each mean count, "
     start_text, inverse_link_text = "ln(the mean of {target})", "exp(F)"
     residual_text, curvature_text, leaf_text = "y − μ", "μ", "Σ r / Σ μ, a Newton step"
 
@@ -33,21 +34,20 @@ class Poisson(NewtonLoss):
         return EXP(F)
 
     def curvature(self, y: Floats, F: Floats) -> Floats:
-        return np.exp(F)
+        return self.prediction(F)
 
     def curvature_formula(self, row: RowCells) -> Expr:
         return row.own.p
 
-    @staticmethod
-    def _deviance(y: Floats, F: Floats) -> Floats:
+    def _deviance(self, y: Floats, F: Floats) -> Floats:
         """2 · (y ln(y / μ) − (y − μ)), where 0 ln 0 is 0."""
-        deviance = 2 * (y * (np.log(np.where(y > 0, y, 1)) - F) - (y - np.exp(F)))
+        deviance = 2 * (y * (np.log(np.where(y > 0, y, 1)) - F) - (y - self.prediction(F)))
         return np.maximum(deviance, 0)  # an exact fit may round below 0
 
     @staticmethod
     def _deviance_formula(cells: ScoredCells) -> Expr:
         y, F = cells.row.y, cells.row.score
-        return 2 * (when(y > 0, y * (LN(y) - F), 0) - cells.row.remains)
+        return AT_LEAST(2 * (when(y > 0, y * (LN(y) - F), 0) - cells.row.remains), 0)
 
     @property
     def main_metric(self) -> Metric:
@@ -55,4 +55,4 @@ class Poisson(NewtonLoss):
 
     @property
     def metrics(self) -> Sequence[Metric]:
-        return self.mse, mean_absolute_error(np.exp, "|y − μ|"), self.main_metric
+        return self.mse, mean_absolute_error(self.prediction, "|y − μ|"), self.main_metric

@@ -20,22 +20,25 @@ from tracer.methods.gradient.handles import LOSS_SETTINGS, GradientNodeColumns
 from tracer.methods.gradient.leaf_cells import GroupCells, LeafCells, RowCells, StartCells, Term
 from tracer.methods.gradient.leaves import Leaves
 from tracer.sheets.handles import LEAF
+from tracer.trace.carry import EXACT, Carry
 from tracer.trace.metrics import MeanSquaredError, Metric, PredictionColumns, mean_absolute_error
 from tracer.trace.options import Options
+from tracer.trees.squared_error import NOISE
 
-NOISE = 1e-13  # as a share of the largest target: a residual this small is rounding
 LEAST_CURVATURE = 1e-13  # a row, on average: below this a leaf's predictions have rounded to the end of their range
 
 
 @dataclass(frozen=True, kw_only=True)
 class Loss(ABC):
     noise: float
+    carry: Carry = EXACT
 
     name: ClassVar[str]
     start_text: ClassVar[str]  # may use {target} and {positive}
     residual_text: ClassVar[str]
     leaf_text: ClassVar[str]
     own_step_text: ClassVar[str] = "y − F"
+    carried_text: ClassVar[str] = ""  # what else is rounded when digits are carried
     parameters: ClassVar[tuple[str, ...]] = ()  # the options that set its fields
     least_target: ClassVar[float] = -LARGEST_NUMBER
     columns_a_leaf: ClassVar[int] = 0  # that a workbook needs to rank a leaf's rows
@@ -71,9 +74,13 @@ class Loss(ABC):
         """`scores` are all of the row's, of which `F` is one."""
         return F
 
+    def prediction(self, F: Floats) -> Floats:
+        """The inverse link, as it is carried on."""
+        return F
+
     def probabilities(self, F: Floats) -> Floats:
         """Of a loss for classes: (classes, rows)."""
-        return self.inverse_link(F)
+        return self.prediction(F)
 
     def start(self, y: Floats, weight: Floats | None) -> Floats:
         """The best constant, shaped like one row's F. For most losses that predicts the mean."""
@@ -124,11 +131,11 @@ class Loss(ABC):
 
     @property
     def mse(self) -> Metric:
-        return MeanSquaredError(self.inverse_link)
+        return MeanSquaredError(self.prediction)
 
     @property
     def mae(self) -> Metric:
-        return mean_absolute_error(self.inverse_link, "|y − F|")
+        return mean_absolute_error(self.prediction, "|y − F|")
 
     # What the tables show on the way to those results. Each comment gives the arguments of a Term's `values`.
 
@@ -184,6 +191,7 @@ class NewtonLoss(Loss):
     """A smooth loss with a link. A leaf takes one Newton step: Σ r over the sum of the second derivatives."""
 
     largest_score, own_step_text = 300.0, "a row's own Newton step"
+    carried_text = "each probability, "
     prediction_name: ClassVar[str]
     prediction_symbol: ClassVar[str]
     inverse_link_text: ClassVar[str]
@@ -196,9 +204,15 @@ class NewtonLoss(Loss):
     @abstractmethod
     def curvature_formula(self, row: RowCells) -> Expr: ...
 
+    def prediction(self, F: Floats) -> Floats:
+        return self.carry(self.inverse_link(F))
+
+    def prediction_formula(self, F: Expr, scores: Sequence[Expr]) -> Expr:
+        return self.carry.formula(self.inverse_link_formula(F, scores))
+
     def residual(self, y: Floats, F: Floats) -> Floats:
         """So it is for every likelihood under its canonical link."""
-        return y - self.inverse_link(F)
+        return y - self.prediction(F)
 
     def residual_formula(self, row: RowCells) -> Expr:
         return row.y - row.own.p
@@ -227,9 +241,9 @@ class NewtonLoss(Loss):
     def terms_before_residual(self, row: RowCells) -> list[Term]:
         heading, formula = (
             f"{self.prediction_name} {self.prediction_symbol}",
-            self.inverse_link_formula(row.F, row.scores),
+            self.prediction_formula(row.F, row.scores),
         )
-        return [Term(row.own.p, heading.capitalize(), formula, self.prediction_symbol, self.inverse_link)]
+        return [Term(row.own.p, heading.capitalize(), formula, self.prediction_symbol, self.prediction)]
 
     def terms_after_residual(self, row: RowCells) -> list[Term]:
         """A second derivative that the table already has gets no column of its own."""
@@ -253,8 +267,8 @@ class NewtonLoss(Loss):
 
     def prediction_terms(self, own: PredictionColumns, scores: Sequence[Ref], names: Sequence[str]) -> list[Term]:
         name = self.prediction_name.capitalize()
-        heading, formula = f"{name} of {names[1]}" if names else name, self.inverse_link_formula(own.score, scores)
-        return [Term(own["prediction"], heading, formula, self.prediction_symbol, self.inverse_link)]
+        heading, formula = f"{name} of {names[1]}" if names else name, self.prediction_formula(own.score, scores)
+        return [Term(own["prediction"], heading, formula, self.prediction_symbol, self.prediction)]
 
     @property
     def residual_method(self) -> str:
@@ -269,4 +283,4 @@ class NewtonLoss(Loss):
         return f"F = start + tree 1 + tree 2 + …;  {self.prediction_name} = {self.inverse_link_text}"
 
     def tidy_predictions(self, F: Floats) -> dict[str, Floats]:
-        return {self.prediction_name.replace(" ", "_"): self.inverse_link(F)}
+        return {self.prediction_name.replace(" ", "_"): self.prediction(F)}

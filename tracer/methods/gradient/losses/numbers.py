@@ -12,8 +12,9 @@ from tracer.document.functions import ABS, CLIP, MAX, SIGN
 from tracer.methods.gradient.handles import LOSS_SETTINGS
 from tracer.methods.gradient.leaf_cells import GroupCells, LeafCells, RowCells, StartCells, Term
 from tracer.methods.gradient.leaves import Leaves, starting_quantile
-from tracer.methods.gradient.losses.loss import NOISE, Loss
+from tracer.methods.gradient.losses.loss import Loss
 from tracer.trace.metrics import AUC, MeanLoss, Metric
+from tracer.trees.squared_error import NOISE
 
 
 class Squared(Loss):

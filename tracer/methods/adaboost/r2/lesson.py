@@ -1,0 +1,90 @@
+"""AdaBoost.R2's lesson: its wording and settings."""
+
+from tracer.document.expr import Expr, join, when
+from tracer.document.functions import largest_size
+from tracer.document.model import Column, Kind, Section
+from tracer.methods.adaboost import RATE
+from tracer.methods.adaboost.r2.handles import NOISE_SETTING, r2_learner_cells
+from tracer.methods.adaboost.r2.median_tables import R2FinalTables, R2Point
+from tracer.methods.adaboost.r2.round_tables import R2RoundTables, median_scale, output_text
+from tracer.methods.adaboost.r2.rounds import Regressor, WorkedR2Round
+from tracer.methods.adaboost.r2.run import R2Run
+from tracer.methods.adaboost.weight_tables import weight_history, why_underflow
+from tracer.sheets.context import Context
+from tracer.sheets.data_sheet import MethodInputs, rate_setting
+from tracer.sheets.handles import SETTINGS, SUMMARY
+from tracer.sheets.lesson import Lesson
+from tracer.sheets.live_size import LiveSize
+from tracer.sheets.model_figures import model_figure
+from tracer.sheets.overview import Introduction, from_rounds
+from tracer.trace.rounds import StopReason
+from tracer.trees.squared_error import NOISE
+
+_MOST_LIVE_ROUNDS = 20  # every round's median compares every pair of trees
+
+
+class R2Lesson(Lesson):
+    run: R2Run
+
+    def round_section(self, context: Context, number: int, worked: WorkedR2Round | None) -> Section:
+        return R2RoundTables(context, self.run, number, worked).section()
+
+    def final_section(self, context: Context) -> Section:
+        tables = R2FinalTables(context, self.run)
+        after = [worked.normalized for worked in self.run.replay() if worked.round.kept]
+        history = weight_history(
+            tables,
+            [self.run.settings.starting_weights(self.run.data), *after],
+            "The worse a row is fitted, the more of its weight it keeps.",
+        )
+        return tables.section(model_figure(context, None, median_scale(context)), R2Point(context), history)
+
+    def leaf_text(self, context: Context, member: Regressor, node: int) -> str:
+        return output_text(context, member, node)
+
+    def method_line(self, context: Context) -> Expr:
+        loss = self.run.settings.loss
+        return join(
+            f"AdaBoost.R2, {loss.name} loss: e = |error| / the largest; loss = {loss.text}; L = Σ w · loss; ",
+            "β = L / (1 − L); α = ",
+            when(SETTINGS.rate.eq(1), "", join(SETTINGS.rate, " · ")),
+            "ln(1 / β). The prediction is the trees' weighted median.",
+        )
+
+    def introduction(self, context: Context, final: Section) -> Introduction:
+        kept = self.run.kept
+        errors = from_rounds(context, lambda number: r2_learner_cells(number).error)
+        alphas = from_rounds(context, lambda number: r2_learner_cells(number).alpha)
+        return Introduction(
+            "AdaBoost.R2 takes the weighted median of trees, each fitted to a draw that favours ill-fitted rows.",
+            columns=[
+                Column(SUMMARY["error"], "Average loss", [record.error for record in kept], errors, symbol="L"),
+                Column(SUMMARY["alpha"], "α", [record.members[0].alpha for record in kept], alphas, Kind.LOGARITHM),
+            ],
+        )
+
+    def inputs(self, context: Context) -> MethodInputs:
+        rate, rate_check = rate_setting(context, RATE, "Multiplies every α")
+        size, noise = largest_size(context.train.given.y.span()), [self.run.settings.criterion.noise]
+        return MethodInputs(
+            [rate, Column(NOISE_SETTING, "Rounding noise", noise, size * NOISE, working=True, alias="noise")],
+            [rate_check],
+            "",
+        )
+
+    def why_stopped(self) -> dict[StopReason, str]:
+        return super().why_stopped() | {
+            "perfect": "A tree fitted every row exactly. As in scikit-learn, it gets α = 1.",
+            "chance": "The average loss reached ½, so the tree is dropped. A first tree stays, with α = 0.",
+            "underflow": why_underflow(self.run.settings),
+        }
+
+    def what_is_carried(self) -> str:
+        return "each row's starting and normalized weight, each leaf's output, and α"
+
+    @property
+    def live_size(self) -> LiveSize:
+        return LiveSize(self.run, columns_a_round=15 + 2 * self.run.settings.rounds, most_rounds=_MOST_LIVE_ROUNDS)
+
+    def names(self) -> str:
+        return "For round 2, w_2 is the weights, error_2 the average loss, beta_2 is β, and alpha_2 is α."

@@ -1,0 +1,96 @@
+"""The weighted median of the trees' outputs: for the rows after a round, at the end, and for a typed point."""
+
+from collections.abc import Mapping
+from typing import cast
+
+from tracer.data.dataset import Floats
+from tracer.document.expr import Expr, Pick, Ref, guard, total
+from tracer.document.functions import MIN, SUM
+from tracer.document.model import Column
+from tracer.methods.adaboost.r2.handles import RegressionNodeColumns, median_cells, r2_learner_cells
+from tracer.methods.adaboost.r2.rounds import HALFWAY
+from tracer.methods.adaboost.r2.run import R2Run
+from tracer.sheets.context import Context
+from tracer.sheets.final_table import MOST_ROUND_COLUMNS, FinalTables
+from tracer.sheets.prediction_columns import remains_column
+from tracer.sheets.row_set import RowSet
+from tracer.sheets.try_a_point import WAY, TryAPoint
+from tracer.trace.metrics import PredictionColumns
+
+MEDIAN_METHOD = "prediction = the least output that has at least half of Σα at or below it"
+
+
+def median_columns(
+    run: R2Run, rows: RowSet, own: PredictionColumns, outputs: Mapping[int, Expr], through: int | None
+) -> list[Column]:
+    """`outputs` has each tree's formula, by round. Many trees get no columns in view."""
+    context, trees = rows.context, {record.number: record.members[0] for record in run.kept}
+    kept = {number: trees[number].values[trees[number].tree.leaves(rows.x)] for number in outputs if number in trees}
+    is_long, alphas = len(outputs) > MOST_ROUND_COLUMNS, {number: r2_learner_cells(number).alpha for number in outputs}
+    said, reached, enough = [], [], []
+    for number, formula in outputs.items() if context.live or not is_long else ():
+        output, reach, name = own[f"part{number}"], own[f"reach{number}"], f"tree {number}"
+        values = sum(trees[other].alpha * (kept[other] <= kept[number]) for other in kept) if number in kept else None
+        below = SUM(*(guard(own[f"part{other}"] <= output, alpha, 0) for other, alpha in alphas.items()))
+        has_half = guard(output.ne(""), guard(reach >= HALFWAY * SUM(*alphas.values()), output))
+        said.append(
+            Column(output, str(number), kept.get(number), formula, group="Output of tree", symbol=name, working=is_long)
+        )
+        reached.append(
+            Column(
+                reach,
+                str(number),
+                cast(Floats, values),
+                guard(output.ne(""), below),
+                group="Σα at or below tree",
+                symbol=f"Σα at or below {name}",
+                working=is_long,
+            )
+        )
+        enough.append(Column(own[f"half{number}"], f"{name} if it has half", None, has_half, working=True))
+    score = run.score(rows.x, through) if through is None or through in trees else None
+    median = MIN(*(column.handle for column in enough)) if enough else None
+    return [
+        *said,
+        *reached,
+        *enough,
+        Column(own.score, "Weighted median", score, median, symbol="prediction"),
+        remains_column(own, own.score),
+    ]
+
+
+class R2FinalTables(FinalTables):
+    headline = "Each row's prediction is the weighted median of the trees' outputs."
+
+    def __init__(self, context: Context, run: R2Run) -> None:
+        super().__init__(context)
+        self.run = run
+
+    def sentence(self) -> str:
+        return "Each tree's output counts as much as its α."
+
+    def method(self, rows: RowSet) -> str:
+        return MEDIAN_METHOD
+
+    def columns(self, rows: RowSet, own: PredictionColumns, score: Floats) -> list[Column]:
+        outputs = {number: median_cells(number, rows.name)[f"part{number}"] for number in self.numbers}
+        return median_columns(self.run, rows, own, outputs, None)
+
+
+class R2Point(TryAPoint):
+    score_name, how_leaves_combine = "Weighted median", "the weighted median of what the leaves say is"
+
+    def leaf_columns(self, leaf: Ref) -> list[Column]:
+        values = self.by_line(lambda line: Pick(RegressionNodeColumns(line.nodes.table).value.span(), leaf))
+        alphas = self.by_line(lambda line: r2_learner_cells(line.round).alpha)
+        return [Column(WAY.says, "Output", None, values), Column(WAY["alpha"], "α", None, alphas)]
+
+    def score_columns(self) -> list[Column]:
+        alphas, reach = WAY["alpha"].span(), WAY["reach"]
+        return [
+            Column(reach, "Σα at or below it", None, total(alphas, WAY.says.span() <= WAY.says)),
+            Column(WAY["half"], "If it has half", None, guard(reach >= HALFWAY * SUM(alphas), WAY.says), working=True),
+        ]
+
+    def score_formula(self, score: int) -> Expr:
+        return MIN(WAY["half"].span())

@@ -1,0 +1,108 @@
+"""XGBoost's lesson: its wording and settings. Its rounds are laid out as gradient boosting's are."""
+
+from dataclasses import replace
+
+from tracer.document.expr import Expr, guard, join
+from tracer.document.model import Section
+from tracer.methods.gradient.class_tables import ClassFinalTables, ClassRoundTables
+from tracer.methods.gradient.lesson import ClassLesson, GradientLesson
+from tracer.methods.gradient.round_tables import GradientRoundTables
+from tracer.methods.gradient.tree_parts import TreeTables
+from tracer.methods.xgboost import PENALTIES
+from tracer.methods.xgboost.derivatives import derivative_text
+from tracer.methods.xgboost.handles import PENALTY
+from tracer.methods.xgboost.run import XGBoostRun
+from tracer.methods.xgboost.tree_tables import XGBoostTreeTables
+from tracer.sheets.context import Context
+from tracer.sheets.data_sheet import MethodInputs, number_setting
+from tracer.sheets.handles import SETTINGS
+from tracer.sheets.lesson import Lesson
+from tracer.sheets.live_size import LiveSize
+from tracer.sheets.overview import Introduction
+from tracer.sheets.tree_cells import TreeCells
+from tracer.trace.rounds import StopReason
+from tracer.trees.learner import Fit
+from tracer.trees.sampling import Draws
+
+
+def lesson_for(run: XGBoostRun) -> Lesson:
+    return ClassXGBoostLesson(run) if len(run.tree_classes) > 1 else XGBoostLesson(run)
+
+
+class XGBoostRoundTables(GradientRoundTables):
+    run: XGBoostRun
+
+    def tree_tables(self, fit: Fit | None, draws: Draws | None, for_class: int | None) -> TreeTables:
+        grown = TreeCells(self.round, self.run.settings.similarity, fit, draws, for_class, prefix="grown_")
+        return XGBoostTreeTables(self.run, grown, self.worked)
+
+
+class ClassXGBoostRoundTables(XGBoostRoundTables, ClassRoundTables):
+    pass
+
+
+class XGBoostLesson(GradientLesson):
+    run: XGBoostRun
+    round_tables = XGBoostRoundTables
+
+    def method_line(self, context: Context) -> Expr:
+        settings, alpha = self.run.settings, PENALTY.reg_alpha
+        derivatives = derivative_text(settings.loss, weighted=context.train.weight is not None)
+        return join(
+            f"XGBoost, {settings.loss.name} loss: {derivatives}; similarity = G² / (H + λ); ",
+            f"{settings.similarity.gain_text}; new F = F + ",
+            SETTINGS.rate,
+            " · −G / (H + λ). λ = ",
+            PENALTY.reg_lambda,
+            ", γ = ",
+            PENALTY.least_gain,
+            ", least cover ",
+            PENALTY.least_cover,
+            ".",
+            guard(alpha > 0, join(" Each G is first shrunk toward 0 by α = ", alpha, ".")),
+            self.coding(context),
+        )
+
+    def introduction(self, context: Context, final: Section) -> Introduction:
+        return Introduction(
+            "XGBoost adds up small trees, each grown on the loss's first two derivatives, and held back by penalties."
+        )
+
+    def inputs(self, context: Context) -> MethodInputs:
+        inputs, settings, similarity = super().inputs(context), self.run.settings, self.run.settings.similarity
+        penalties = [
+            number_setting(cell, PENALTIES[name], value, heading, heading.split()[-1], note)
+            for name, cell, value, heading, note in (
+                ("reg_lambda", PENALTY.reg_lambda, similarity.reg_lambda, "Penalty λ", "Is added to every cover"),
+                ("reg_alpha", PENALTY.reg_alpha, similarity.reg_alpha, "Penalty α", "Moves every G toward 0"),
+                ("gamma", PENALTY.least_gain, settings.gamma, "Least gain γ", "Splits that gain less are pruned"),
+                (
+                    "min_child_weight",
+                    PENALTY.least_cover,
+                    similarity.least_cover,
+                    "Least cover",
+                    "Of each side of a cut",
+                ),
+            )
+        ]
+        columns, checks = zip(*penalties, strict=True)
+        return replace(inputs, columns=[*inputs.columns, *columns], checks=[*inputs.checks, *checks])
+
+    def why_stopped(self) -> dict[StopReason, str]:
+        return super().why_stopped() | {
+            "underflow": "The predictions have grown so extreme that the next step cannot be computed. Raise λ."
+        }
+
+    @property
+    def live_size(self) -> LiveSize:
+        return LiveSize(self.run, columns_a_round=len(self.run.tree_classes) * (self.run.settings.shape.depth or 1))
+
+    def names(self) -> str:
+        return (
+            "F_0 is the start, and least_gain is γ. For round 2, grad_2 is the gradients, hess_2 the hessians, "
+            "grown_node1_2 each row's node after one split, and leaf_value_2 the leaves' values."
+        )
+
+
+class ClassXGBoostLesson(XGBoostLesson, ClassLesson):
+    round_tables, final_tables = ClassXGBoostRoundTables, ClassFinalTables

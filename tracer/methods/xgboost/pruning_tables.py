@@ -1,0 +1,122 @@
+"""What γ does to a grown tree: the verdict on each split, and the nodes that remain."""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+import numpy as np
+
+from tracer.document.expr import OWN_GUARD, Expr, Ref, cases, guard, join, lift, total, when
+from tracer.document.figures import Figure
+from tracer.document.functions import ABS, OR
+from tracer.document.model import Column, Kind, Table
+from tracer.methods.xgboost.handles import PENALTY, PruningColumns, SimilarityNodeColumns
+from tracer.methods.xgboost.rounds import SAME_GAIN, Grown, XGBoostSettings
+from tracer.sheets.handles import LEAF
+from tracer.sheets.rule_text import condition_of, split_of
+from tracer.sheets.tree_cells import TreeCells
+from tracer.sheets.tree_figures import tree_figure
+
+_STRONG, _SHELTERED, _PRUNED = (
+    "stays: its gain reaches γ",
+    "stays: a split below it stays",
+    "pruned: its gain is below γ",
+)
+
+
+class Pruning:
+    def __init__(self, cells: TreeCells, grown: Grown | None) -> None:
+        """`cells` are the grown tree's. `grown` is None for a round that did not run."""
+        self._cells, self._grown = cells, grown
+        self._node, self._own = SimilarityNodeColumns(cells.node.table), PruningColumns(cells.key("pruning"))
+        self._gamma = cast(XGBoostSettings, cells.context.run.settings).gamma
+
+    def _verdict(self, grown: Grown, index: int) -> str:
+        if grown.gain[index] >= self._gamma * (1 - SAME_GAIN):
+            return _STRONG
+        return _SHELTERED if grown.stays[index] else _PRUNED
+
+    def _verdict_formula(self, number: int) -> Expr:
+        own, otherwise = self._own, lift(_PRUNED)
+        if below := [own.stays.at(n).eq(1) for n in (2 * number, 2 * number + 1) if n in self._cells.searchable]:
+            otherwise = guard(OR(*below), _SHELTERED, _PRUNED)
+        is_close = ABS(own.margin) <= SAME_GAIN * PENALTY.least_gain
+        return guard(is_close, _STRONG, when(own.gain >= PENALTY.least_gain, _STRONG, otherwise))
+
+    def table(self, step: int) -> Table:
+        cells, node, own, grown = self._cells, self._node, self._own, self._grown
+        splits = [index for index in range(len(cells.node_keys)) if grown and not grown.tree.is_leaf[index]]
+
+        def of_splits(value: Callable[[Grown, int], Any]) -> list[Any]:
+            return [value(grown, index) for index in splits] if grown else []
+
+        keys, verdicts = (
+            [cells.node_keys[index] for index in splits],
+            {n: self._verdict_formula(n) for n in cells.searchable},
+        )
+        stays = of_splits(lambda grown, index: int(grown.stays[index]))
+        columns = [
+            Column(own.node, "Node", keys, guard(node.found.eq(1), node.node), Kind.COUNT, guard=OWN_GUARD),
+            Column(own.split, "Split", None, node.split, Kind.TEXT),
+            Column(own.gain, "Gain", of_splits(lambda grown, index: grown.gain[index]), node.gain, symbol="gain"),
+            Column(own.margin, "Gain − γ", None, own.gain - PENALTY.least_gain, symbol="gain − γ"),
+            *cells.context.aside(Column(own.verdict, "Verdict", of_splits(self._verdict), verdicts, Kind.TEXT)),
+            Column(own.stays, "Stays", stays, guard(own.verdict.eq(_PRUNED), 0, 1), Kind.COUNT, working=True),
+        ]
+        return Table(
+            own.table,
+            cells.title("Pruning", step),
+            columns,
+            keys,
+            cells.searchable,
+            guard=own.node.ne(""),
+            sentence=guard(cells.round.runs, self._sentence()),
+            method=lift("From the bottom up, a split into two leaves is pruned if its gain − γ is below 0"),
+            worked=[own.margin.at(key) for key in reversed(keys[:4])],
+            omitted=cells.nodes_omitted,
+            topic="splits",
+        )
+
+    def _sentence(self) -> Expr:
+        gone: Expr = total(None, self._own.stays.span().eq(0))
+        if not self._cells.context.live and (grown := self._grown):
+            gone = lift(int(np.count_nonzero(~grown.tree.is_leaf & ~grown.stays)))
+        outcome = cases([(gone.eq(0), "no split is"), (gone.eq(1), "1 split is")], join(gone, " splits are"))
+        return join("With γ = ", PENALTY.least_gain, ", ", outcome, " pruned.")
+
+    def figure(self) -> Figure | None:
+        cells, grown = self._cells, self._grown
+        if not grown or len(grown.tree) == 1:
+            return None
+
+        def remark(node: int) -> str:
+            return f"gain {cells.context.number_text(grown.gain[node])}: {'stays' if grown.stays[node] else 'pruned'}"
+
+        return tree_figure(cells, lambda _: "a leaf", "what is pruned", remark)
+
+    def remaining_columns(self, after: TreeCells) -> list[Column]:
+        """The columns that place a node and route a row, for the pruned tree. The last is its split."""
+        node, before, own = after.node, self._node, self._own
+        searchable = self._cells.searchable
+
+        def exists(number: int) -> Expr:
+            return guard(after.round.runs if number == 1 else own.stays.at(number // 2).eq(1), number)
+
+        def if_it_stays(handle: Ref, heading: str, kind: Kind) -> Column:
+            formulas = dict.fromkeys(searchable, guard(own.stays.eq(1), before[handle.column]))
+            return Column(handle, heading, None, formulas, kind, working=True)
+
+        conditions = splits = None
+        if remaining := after.tree:
+            conditions = [condition_of(after.context.run, remaining, index) for index in range(len(after.node_keys))]
+            splits = [split_of(after.context.run, remaining, index) for index in range(len(after.node_keys))]
+        formulas = after.per_node(
+            lambda n: guard(own.stays.eq(1), before.split, LEAF) if n in searchable else lift(LEAF)
+        )
+        return [
+            Column(node.node, "Node", after.node_keys, after.per_node(exists), Kind.COUNT, guard=OWN_GUARD),
+            Column(node.condition, "Condition", conditions, before.condition, Kind.TEXT),
+            if_it_stays(node.feature, "Feature", Kind.COUNT),
+            if_it_stays(node.threshold, "threshold", Kind.LABEL),
+            *([if_it_stays(node.gaps, "Gaps go", Kind.TEXT)] if after.context.data.has_gaps else []),
+            Column(node.split, "Split", splits, formulas, Kind.TEXT),
+        ]

@@ -1,0 +1,48 @@
+"""A run of XGBoost: its settings from the options, and its tidy columns."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from tracer.data.dataset import Dataset
+from tracer.methods.gradient.rounds import WorkedGradientRound, of_class
+from tracer.methods.gradient.run import GradientRun, gradient_settings
+from tracer.methods.xgboost.derivatives import derivatives
+from tracer.methods.xgboost.loop import xgboost
+from tracer.methods.xgboost.rounds import XGBoostSettings
+from tracer.methods.xgboost.similarity import LEAST_GAIN, Similarity
+from tracer.trace.options import Options
+from tracer.trace.run import Chunk
+from tracer.trees.grow import Grower
+from tracer.trees.learner import Fit, Learner
+
+_DEFAULTS = {
+    "learning_rate": 0.3,
+    "ties": "library",
+    "reg_lambda": 1.0,
+    "reg_alpha": 0.0,
+    "gamma": 0.0,
+    "min_child_weight": 1.0,
+}
+
+
+def new_run(data: Dataset, given: Options) -> "XGBoostRun":
+    options: Options = {**_DEFAULTS, **given}
+    similarity = Similarity(
+        options["reg_lambda"], options["reg_alpha"], options["min_child_weight"], options.get("gain") == "half"
+    )
+    settings = XGBoostSettings(**gradient_settings(data, options), similarity=similarity, gamma=options["gamma"])
+    shape = replace(settings.shape, strict=True, least_gain=similarity.scale * LEAST_GAIN)
+    return XGBoostRun(data, replace(settings, shape=shape), Grower(data, shape))
+
+
+class XGBoostRun(GradientRun):
+    title = "XGBoost"
+    settings: XGBoostSettings
+
+    def loop(self, learner: Learner) -> Iterator[WorkedGradientRound]:
+        return xgboost(self.data, self.settings, learner)
+
+    def goal_columns(self, worked: WorkedGradientRound, fit: Fit, for_class: int | None) -> Chunk:
+        g, h = derivatives(worked.loss, worked.y, worked.before, self.data.train.weight)
+        columns = {"residual": worked.loss.residual(worked.y, worked.before), "gradient": g, "hessian": h}
+        return {name: of_class(values, for_class) for name, values in columns.items()}

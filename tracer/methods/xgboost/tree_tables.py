@@ -1,0 +1,195 @@
+"""One tree of XGBoost, step by step: the derivatives, the tree as it is grown, its pruning, and its leaves' values."""
+
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+
+from tracer.document.expr import Expr, Pick, cases, guard, join, lift, total
+from tracer.document.figures import Figure
+from tracer.document.model import Column, Step, Table, step
+from tracer.methods.gradient.rounds import WorkedGradientRound
+from tracer.methods.gradient.tree_parts import TreeTables
+from tracer.methods.xgboost.derivatives import derivative_formulas, derivative_text
+from tracer.methods.xgboost.handles import DerivativeColumns, SimilarityNodeColumns
+from tracer.methods.xgboost.pruning_tables import Pruning
+from tracer.methods.xgboost.rounds import PrunedTree
+from tracer.methods.xgboost.run import XGBoostRun
+from tracer.methods.xgboost.similarity import Similarity
+from tracer.sheets.candidate_table import CandidateTable
+from tracer.sheets.handles import LEAF, SETTINGS
+from tracer.sheets.node_table import NodeWorking
+from tracer.sheets.routes import route_table
+from tracer.sheets.tree_cells import TreeCells
+from tracer.sheets.tree_figures import tree_figure
+from tracer.sheets.tree_steps import TreeParts, tree_steps
+
+
+class XGBoostTreeTables(TreeTables):
+    """`cells` are those of the tree after pruning, and `grown` those of the tree before it."""
+
+    update_step = 6
+
+    def __init__(self, run: XGBoostRun, grown: TreeCells, worked: WorkedGradientRound | None) -> None:
+        self._pruned = cast(PrunedTree, worked.round.members[grown.for_class or 0]) if worked else None
+        fit = grown.fit
+        if fit and self._pruned:
+            fit = replace(fit, tree=self._pruned.tree, leaves=self._pruned.leaves_of(fit))
+        super().__init__(run, replace(grown, fit=fit, prefix=""), worked)
+        self.figures = replace(self.figures, target=("gradient", "g"))
+        self._grown, self._similarity = grown, run.settings.similarity
+        self._derivatives = DerivativeColumns(grown.goal.table)
+        self._before, self._after = (SimilarityNodeColumns(own.node.table) for own in (grown, self.cells))
+
+    def steps(self) -> list[Step]:
+        cells, grown, own = self.cells, self._grown, self._derivatives
+        parts = TreeParts(
+            lambda node: CandidateTable(grown, node, own.g.span(), own.h.span()),
+            self._growth_working(),
+            self._similarity_text,
+            self.figures.scatter,
+        )
+        pruning = Pruning(grown, self._pruned and self._pruned.before_pruning)
+        routes = [route_table(cells, rows) for rows in cells.round.sets]
+        figures = tree_figure(cells, self._leaf_text, "the tree after pruning"), self._fit_figure()
+        return [
+            step(self._derivative_table(), self.figures.residuals()),
+            *tree_steps(grown, 2, parts),
+            step(pruning.table(4), pruning.figure()),
+            step(self._leaf_table(pruning), *routes, *figures),
+        ]
+
+    # Step 1: the derivatives.
+
+    def _derivative_table(self) -> Table:
+        cells, rows, own, fit = self.cells, self._rows, self._derivatives, self.cells.fit
+        weight = None if rows.weight is None else rows.given.weight
+        g, h = derivative_formulas(self._loss, self._row_cells, weight)
+        gradients = hessians = None
+        if fit and fit.goal.weight is not None:
+            gradients, hessians = fit.goal.target[rows.index], fit.goal.weight[rows.index]
+        columns = [
+            Column(own.g, "Gradient g", gradients, g, symbol="g", alias=cells.alias("grad")),
+            Column(own.h, "Hessian h", hessians, h, symbol="h", alias=cells.alias("hess")),
+        ]
+        sentence = "The gradient is the slope of a row's loss, and so minus its residual. The hessian is its curvature."
+        method = self._loss.residual_method.rpartition("residual r")[0] + derivative_text(self._loss, bool(weight))
+        return self._goal_table("The gradients and hessians", columns, sentence, method, [own.g, own.h])
+
+    # Step 3: the tree as it is grown.
+
+    def _similarity_text(self, node: int) -> str:
+        assert self._pruned is not None
+        grown = self._pruned.before_pruning
+        return f"similarity {self.cells.context.number_text(self._similarity.of(grown.G, grown.H)[node])}"
+
+    def _growth_working(self) -> NodeWorking:
+        cells, node, own = self._grown, self._before, self._derivatives
+        G = H = similarity = gain = None
+        if self._pruned:
+            grown = self._pruned.before_pruning
+            G, H, similarity = map(cells.by_node, (grown.G, grown.H, self._similarity.of(grown.G, grown.H)))
+            gain = cells.by_node(np.where(grown.tree.is_leaf, np.nan, grown.gain))
+
+        def tolerance(number: int) -> Expr:
+            return Similarity.tolerance_formula(own.g.span(), cells.in_node(number), node.rows, node.H)
+
+        columns = [
+            Column(node.G, "G", G, cells.per_node(lambda n: total(own.g.span(), *cells.in_node(n)))),
+            Column(node.H, "Cover H", H, cells.per_node(lambda n: total(own.h.span(), *cells.in_node(n))), symbol="H"),
+            Column(
+                node.unsplit,
+                "Similarity",
+                similarity,
+                Similarity.formula(node.G, node.H),
+                symbol="the node's similarity",
+            ),
+            Column(node["noise"], "Rounding noise", None, {n: tolerance(n) for n in cells.searchable}, working=True),
+            *self._drawn_columns(cells),
+        ]
+        gains = {
+            n: guard(node.found.eq(1), Pick(cells.candidates_of(n)["gain"].span(), node.winner))
+            for n in cells.searchable
+        }
+        return NodeWorking(
+            columns=columns,
+            is_mixed=node.rows > 0,
+            tolerance=node["noise"] * self._similarity.scale,
+            method=lift("similarity = G² / (H + λ);  a node is split if some cut gains anything, however little"),
+            worked=[node.unsplit],
+            title="The tree before pruning",
+            closing=[Column(node.gain, "Gain", gain, gains, symbol="gain"), *self._gap_columns()],
+        )
+
+    def _gap_columns(self) -> list[Column]:
+        """Which side gaps take is in the rule. Beside its gain goes that of the other side."""
+        cells, node = self._grown, self._before
+        if not cells.context.data.has_gaps:
+            return []
+
+        def value(number: int) -> float:
+            if not (found := cells.candidates.get(number)) or not (own := found["own"]).any():
+                return np.nan
+            is_twin = (found["feature"] == found["feature"][own]) & (found["threshold"] == found["threshold"][own])
+            return float(next(iter(found["gain"][is_twin & ~own]), np.nan))
+
+        def formula(number: int) -> Expr:
+            own = cells.candidates_of(number)
+            twin = own.feature.span().eq(node.feature), own.cut.span().eq(node.threshold), own.gaps.span().ne(node.gaps)
+            return guard(node.found.eq(1), guard(total(None, *twin) > 0, total(own["gain"].span(), *twin)))
+
+        values, formulas = list(map(value, cells.node_keys)), {number: formula(number) for number in cells.searchable}
+        return [Column(node.other_gain, "Gain with gaps on the other side", values, formulas)]
+
+    # Step 5: the leaves' values.
+
+    def _leaf_table(self, pruning: Pruning) -> Table:
+        cells, node, before, member = self.cells, self._after, self._before, self._pruned
+        G = H = None
+        if member:
+            G, H = (
+                cells.by_node(member.of_remaining(sums)) for sums in (member.before_pruning.G, member.before_pruning.H)
+            )
+        *places, split = pruning.remaining_columns(cells)
+        value = Similarity.leaf_formula(node.G, node.H)
+        formulas = cells.per_node(lambda n: value if n > 1 else guard(Similarity.has_cover_formula(node.H), value, 0))
+        leaf_value, leaf_step = self._value_columns(formulas)
+        columns = [
+            *places,
+            Column(node.G, "G", G, before.G),
+            Column(node.H, "Cover H", H, before.H, symbol="H"),
+            *cells.context.aside(leaf_value),
+            leaf_step,
+            split,
+        ]
+        leaves = [number for index, number in enumerate(cells.node_keys) if cells.tree and cells.tree.is_leaf[index]]
+        sentence = cases(
+            [
+                (
+                    node.split.at(1).ne(LEAF),
+                    "Each leaf gets the value that most lowers the penalized loss of its rows.",
+                ),
+                (node.value.at(1).ne(0), "No split is left, but the root is still a leaf with a value."),
+            ],
+            "No split is left, and the root has no value: its G is 0, or its cover is too small.",
+        )
+        return Table(
+            node.table,
+            cells.title("The tree after pruning", 5),
+            columns,
+            cells.node_keys,
+            cells.node_slots,
+            guard=node.node.ne(""),
+            sentence=guard(cells.round.runs, sentence),
+            method=join("leaf value = −G / (H + λ);  step = ", SETTINGS.rate, " · leaf value"),
+            worked=[column.at(leaf) for leaf in leaves[:4] for column in (node.value, node.step)],
+            omitted=cells.nodes_omitted,
+            topic="splits",
+        )
+
+    def _fit_figure(self) -> Figure | None:
+        fit = self.cells.fit
+        if fit is None or fit.goal.weight is None or not self.cells.context.figures:
+            return None
+        g, h = fit.goal.target, fit.goal.weight
+        return self.figures.leaf_values(np.divide(-g, h, out=np.zeros_like(g), where=h > 0), "−g / h")

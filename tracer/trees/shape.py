@@ -1,0 +1,57 @@
+"""The rules that a tree is grown by."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from tracer.data.dataset import Floats
+from tracer.trees.scans import Scan
+
+BEYOND = 1e-6  # a cut between gaps and values lies past the last value by this plus that value's own size
+
+
+@dataclass(frozen=True)
+class TreeShape:
+    depth: int | None = 1
+    leaves: int | None = None  # grows best first
+    min_leaf: int = 1
+    # Midway between two values; at the last value on the left; or evenly spaced, in `grid_steps`.
+    thresholds: Literal["midpoint", "observed", "grid"] = "midpoint"
+    grid_steps: int = 10
+    empty_right: bool = False  # the largest value is a cut too
+    strict: bool = False  # a value that equals the threshold goes right
+    # By column and then threshold. "library" takes the first column, and in it the cut furthest from its gaps' side.
+    ties: Literal["first", "last", "library"] = "first"
+    least_gain: float | None = None  # that a split must exceed; with None the best cut is made whatever it gains
+
+    @property
+    def is_stump(self) -> bool:
+        return self.depth == 1 or self.leaves == 2
+
+    @property
+    def has_midpoints(self) -> bool:
+        return self.thresholds == "midpoint"
+
+    def lowest_wins(self, scan: Scan) -> bool:
+        """Among the tied cuts of one scan."""
+        return self.ties == "first" or (self.ties == "library" and scan.gaps == "right")
+
+    def between(self, low: Floats, high: Floats) -> Floats:
+        """The thresholds of cuts with these values on either side."""
+        if not self.has_midpoints:
+            return low
+        middle = tidied((low + high) / 2, np.maximum(np.abs(low), np.abs(high)))
+        # Between neighbouring floats there is no room for a midpoint.
+        return np.where((low < middle) & (middle < high), middle, high if self.strict else low)
+
+    def limits(self, thresholds: Floats) -> Floats:
+        """The greatest values that go left."""
+        return np.nextafter(thresholds, -np.inf) if self.strict else thresholds
+
+
+def tidied(thresholds: Floats, size: Floats) -> Floats:
+    """Rounded to 15 digits of `size`, so that a point exactly on one goes the same way in a spreadsheet."""
+    places = 14 - np.floor(np.log10(np.maximum(size, 1e-280)))
+    up, down = 10.0 ** np.maximum(places, 0), 10.0 ** np.maximum(-places, 0)
+    return np.round(thresholds * up / down) * down / up + 0.0  # type: ignore[no-any-return]
