@@ -38,6 +38,7 @@ from tracer.trees.scans import Scan
 _KINDS = {"number": Kind.NUMBER, "count": Kind.COUNT, "class": Kind.LABEL}
 _WORKED = ("impurity", "mean", "error", "similarity", "score", "gain")  # the columns written out for the chosen split
 _TIE_RULES = {"first": "the first", "last": "the last", "library": "the one that the library meets first"}
+_ABOUT_GAPS = " Gaps are tried on each side, and a threshold beyond every value parts them from the rest."
 
 
 class CandidateTable:
@@ -139,6 +140,7 @@ class CandidateTable:
             "" if self._node == 1 else join("These are the rows where ", node.condition, ". "),
             when(node.found.eq(1), found, "No split is better than leaving the node whole."),
             *self._exclusions(),
+            _ABOUT_GAPS if self._node == 1 and any(scan.gaps for scan in self._slots) else "",
         )
         return cases(
             [

@@ -1,5 +1,6 @@
 """What every table of one document shares: the run, the plan, and the cells that hold the data."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,7 +11,13 @@ import numpy as np
 from tracer.data.dataset import Dataset, Ints
 from tracer.document.expr import ALWAYS, OWN_GUARD, Expr, Leader, Value
 from tracer.document.model import Column
-from tracer.document.numbers import Precision, places_to_tell_apart, plain, precision_for, without_needless_places
+from tracer.document.numbers import (
+    Precision,
+    places_to_tell_apart,
+    plain,
+    precision_for,
+    without_trailing_zeros,
+)
 from tracer.sheets.handles import CLASS_LABELS, SETTINGS
 from tracer.sheets.node_slots import NodeSlots
 from tracer.sheets.plan import Plan
@@ -79,8 +86,10 @@ class Context:
 
     def number_text(self, number: float) -> str:
         """For text that is not a cell, such as a figure's."""
-        usual = without_needless_places(precision_for([number]), [number])
-        return (usual if self.digits is None else Precision(self.digits)).text(number)
+        if self.digits is not None:
+            return Precision(self.digits).text(number)
+        text = precision_for([number]).text(number)
+        return without_trailing_zeros(text) if math.isclose(float(text), number, abs_tol=1e-12) else text
 
     @cached_property
     def held_out_places(self) -> int | None:

@@ -32,7 +32,9 @@ def test_it_equals_scikit_learn_under_the_same_seed(seed):
     close(trace.summary().error, model.estimator_errors_[: len(model)])
     close(trace.summary().alpha, model.estimator_weights_[: len(model)])
     close(trace.predict(x), model.predict(x))
-    close(trace.summary().train_mse, [np.average((y - staged) ** 2, weights=weight) for staged in model.staged_predict(x)])
+    close(
+        trace.summary().train_mse, [np.average((y - staged) ** 2, weights=weight) for staged in model.staged_predict(x)]
+    )
 
 
 def test_the_default_tree_is_scikit_learns_and_the_example_is_its_run():

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
+import numpy as np
+
 from tracer.data.dataset import Floats, Ints
 from tracer.document.expr import HERE, Const, Expr, Pick, Ref, Span, guard, lift, total
 from tracer.document.functions import SUM
@@ -106,6 +108,16 @@ class DrawTables:
         values = None if self._weights is None else cumulative(self._weights)[rows.index]
         return [Column(own.cumulative, "Cumulative weight", values, running, symbol="cumulative weight"), times]
 
+    def _stretch_columns(self, drawn: Ints) -> list[Column]:
+        """The stretch from 0 to 1 that belongs to each row drawn."""
+        own, ends, group = self._draw, self.own.cumulative.span(), "Its stretch of the cumulative weight"
+        edges = np.append(0, cumulative(self.sample.weights if self._weights is None else self._weights))
+        start = guard(own.position > 1, Pick(ends, own.position - 1), 0)
+        return [
+            Column(own["from"], "from", edges[drawn], start, group=group),
+            Column(own["to"], "up to", edges[drawn + 1], Pick(ends, own.position), group=group),
+        ]
+
     def _draws_table(self, drawn: Ints) -> Table:
         own, lot, rows, shown = self._draw, self._lot, self._rows, drawn[: self._cells.context.plan.rows]
         keys = range(1, len(shown) + 1)
@@ -127,6 +139,8 @@ class DrawTables:
                 own.row, "Row drawn", rows.rows.numbers[shown], Pick(rows.given.row.span(), own.position), Kind.COUNT
             ),
         ]
+        if isinstance(lot, RandomLot):
+            columns += self._stretch_columns(shown)
         omitted = f"These are the first {len(shown):,} of {len(drawn):,} draws. --max-rows shows more."
         return Table(
             own.table,

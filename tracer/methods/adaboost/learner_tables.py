@@ -86,6 +86,8 @@ class AdaLearnerTables:
         node = self.node
         weights = [node.weight_of(code) for code in range(len(self.context.labels))]
         votes_by = "the class that its candidate gave it" if self.criterion.votes_in_pairs else "its heaviest class"
+        if self.criterion.votes_in_pairs and self.run.settings.keeps_constants:
+            votes_by += ", or with no split its heaviest"
         drawn_or_not = ", drawn or not" * self.run.settings.resamples
         unsplit = self.criterion.unsplit_formula(weights, node.mass)
         return NodeWorking(

@@ -32,6 +32,10 @@ class Similarity(Criterion):
     score_name, merit, best_is = "gain", "gain", "greatest"
 
     @property
+    def is_wide(self) -> bool:
+        return True
+
+    @property
     def scale(self) -> float:
         return 0.5 if self.is_halved else 1.0
 
