@@ -18,14 +18,20 @@ from statistics import median
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 os.environ.update(ONE_THREAD)  # before numpy loads
 
-import numpy as np  # noqa: E402
-import pandas as pd  # noqa: E402
-from sklearn.ensemble import AdaBoostClassifier, GradientBoostingClassifier, GradientBoostingRegressor  # noqa: E402
-from sklearn.metrics import roc_auc_score  # noqa: E402
-from sklearn.model_selection import train_test_split  # noqa: E402
-from xgboost import XGBRegressor  # noqa: E402
+import numpy as np
+import pandas as pd
+from lightgbm import LGBMClassifier
+from sklearn.ensemble import (
+    AdaBoostClassifier,
+    GradientBoostingClassifier,
+    GradientBoostingRegressor,
+    HistGradientBoostingClassifier,
+)
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import train_test_split
+from xgboost import XGBClassifier, XGBRegressor
 
-import tracer  # noqa: E402
+import tracer
 
 TARGET = "SeriousDlqin2yrs"
 TREES = {"target": TARGET, "loss": "squared", "rounds": 20, "depth": 4, "min_leaf": 10, "learning_rate": 0.1}
@@ -137,6 +143,37 @@ def deep(table, held_out, repeats):
     )
 
 
+def second_order(table, held_out, repeats):
+    x, y = table.drop(columns=TARGET), table[TARGET]
+    for loss, kind in (("log", XGBClassifier), ("squared", XGBRegressor)):
+        ours = partial(tracer.xgboost, table, target=TARGET, loss=loss, rounds=20, depth=4)
+        peer = kind(n_estimators=20, max_depth=4, tree_method="exact", n_jobs=1)
+        times, (trace, model) = in_turn([ours, partial(peer.fit, x, y)], repeats)
+        found = [own.predict_proba(x)[:, 1] if loss == "log" else own.predict(x) for own in (trace, model)]
+        agreed = agreement("mean prediction gap", np.abs(found[0] - found[1]).mean(), 0, 1e-4)
+        report(
+            f"XGBoost, {loss} loss, against its exact method", *times, f"{agreed}; {allocated(ours):.0f} MB allocated"
+        )
+
+
+def imports(table, held_out, repeats):
+    """from_model reads and checks a model. Its rounds are replayed on all the rows when the trace is first used."""
+    x, y = table.drop(columns=TARGET), table[TARGET]
+    models = [
+        XGBClassifier(n_jobs=1),
+        LGBMClassifier(n_jobs=1, verbose=-1),
+        HistGradientBoostingClassifier(early_stopping=False),
+        GradientBoostingClassifier(),
+    ]
+    for model in models:
+        opened = partial(tracer.from_model, model, x, y)
+        (fit, alone, replayed), _ = in_turn(
+            [partial(model.fit, x, y), opened, lambda own=opened: own().summary()], repeats
+        )
+        costs = f"{ratio(alone, fit):.2f}x the time of its fit ({median(fit):.2f} s)"
+        print(f"Importing {type(model).__name__}: {costs}; with its summary, {ratio(replayed, fit):.2f}x", flush=True)
+
+
 def command(folder, *words):
     return partial(subprocess.run, [sys.executable, *words], cwd=folder, check=True, capture_output=True, text=True)
 
@@ -207,7 +244,9 @@ def scaling(table, held_out, repeats):
         print(f"Ten times the {name}: {ratio(large, small):.1f}x the time, {more / less:.1f}x the memory", flush=True)
 
 
-JOBS = {job.__name__: job for job in (stumps, trees, deep, whole_process, against_release, scaling)}
+JOBS = {
+    job.__name__: job for job in (stumps, trees, deep, second_order, imports, whole_process, against_release, scaling)
+}
 
 
 def main():

@@ -28,6 +28,8 @@ MAY_IMPORT = {
     "methods/adaboost": BELOW_METHODS,
     "methods/gradient": BELOW_METHODS,
     "methods/xgboost": [*BELOW_METHODS, "methods.gradient"],
+    "questions": BELOW_METHODS,
+    "importers": [*BELOW_METHODS, "methods"],
     "render": ["document"],
 }
 
@@ -54,7 +56,7 @@ def test_nothing_below_the_methods_names_one(part):
 
 
 def test_the_public_surface():
-    assert dir(tracer) == ["Trace", "TracerError", "__version__", "adaboost", "gbm", "xgboost"]
+    assert dir(tracer) == ["Trace", "TracerError", "__version__", "adaboost", "from_model", "gbm", "xgboost"]
     shared = {"round", "node", "feature", "threshold", "category"}
     for trace, summary, rows in [
         (tracer.adaboost(), {"error", "alpha", "train_accuracy"}, {"weight", "updated_weight", "normalized_weight"}),

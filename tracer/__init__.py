@@ -6,18 +6,19 @@ from tracer.errors import TracerError
 from tracer.version import __version__
 
 if TYPE_CHECKING:
-    from tracer.api import Trace, adaboost, gbm, xgboost
+    from tracer.api import Trace
+    from tracer.entry_points import adaboost, from_model, gbm, xgboost
 
-__all__ = ["Trace", "TracerError", "__version__", "adaboost", "gbm", "xgboost"]
+__all__ = ["Trace", "TracerError", "__version__", "adaboost", "from_model", "gbm", "xgboost"]
 
 
 def __getattr__(name: str) -> Any:
     """Loads numpy only when it is needed, so that `tracer --help` is quick."""
     if name not in __all__:
         raise AttributeError(f"module 'tracer' has no attribute {name!r}")
-    from tracer import api
+    from tracer import entry_points
 
-    return getattr(api, name)
+    return getattr(entry_points, name)
 
 
 def __dir__() -> list[str]:

@@ -1,52 +1,43 @@
-"""The Python interface. Its options are the command line's, with _ for -."""
+"""A finished run, as Python hands it out. entry_points.py has the functions that make one."""
 
 import os
+from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tracer.asking import explanation
+from tracer.data.arrays import feature_frame, is_array, width_of
 from tracer.data.dataset import Floats
-from tracer.data.prepare import new_rows
-from tracer.data.sources import Source, read_table
+from tracer.data.sources import Source
 from tracer.errors import TracerError, checked_path, counted
 from tracer.export import Exporter
-from tracer.resolve import Result, run_method
+from tracer.questions.importance import importance_chunk
+from tracer.resolve import Result
 from tracer.trace import tidy
+from tracer.trace.run import AnyRun, Chunk
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-def adaboost(data: "Source | None" = None, **options: Any) -> "Trace":
-    """Traces AdaBoost on a file or a DataFrame, by default the textbook's ten rows.
-
-    `tracer adaboost --help` lists the options, such as `target="sick", rounds=5`. Bad input raises TracerError.
-    """
-    return Trace(run_method("adaboost", data, options))
-
-
-def gbm(data: "Source | None" = None, **options: Any) -> "Trace":
-    """Traces gradient boosting on a file or a DataFrame, by default the quadratic example.
-
-    `tracer gbm --help` lists the options, such as `loss="log", learning_rate=0.1`. Bad input raises TracerError.
-    """
-    return Trace(run_method("gbm", data, options))
-
-
-def xgboost(data: "Source | None" = None, **options: Any) -> "Trace":
-    """Traces XGBoost's exact method on a file or a DataFrame, by default StatQuest's regression example.
-
-    `tracer xgboost --help` lists the options, such as `reg_lambda=0, gamma=130`. Bad input raises TracerError.
-    """
-    return Trace(run_method("xgboost", data, options))
+    from matplotlib.figure import Figure
+    from numpy.typing import ArrayLike
 
 
 class Trace:
-    """A finished run, as `adaboost` and `gbm` return it. Each table covers all rounds unless one is named."""
+    """A finished run, as each method and `from_model` return it. Each table covers all rounds unless one is named."""
 
-    def __init__(self, result: Result) -> None:
-        self._result, self._run = result, result.run
+    def __init__(self, result: Result | Callable[[], Result]) -> None:
+        self._source = result
+
+    @cached_property
+    def _result(self) -> Result:
+        return self._source() if callable(self._source) else self._source
+
+    @property
+    def _run(self) -> AnyRun:
+        return self._result.run
 
     @property
     def stop_reason(self) -> str:
@@ -60,33 +51,61 @@ class Trace:
 
     def summary(self, round: int | None = None) -> "pd.DataFrame":
         """A line a round, with its metrics."""
-        return self._frame("summary", round)
+        return _frame(tidy.chunks(self._run, "summary", round))
 
     def splits(self, round: int | None = None) -> "pd.DataFrame":
         """A line for each split that was made."""
-        return self._frame("splits", round)
+        return _frame(tidy.chunks(self._run, "splits", round))
 
     def candidates(self, round: int | None = None) -> "pd.DataFrame":
         """A line for each split that was considered, with its working."""
-        return self._frame("candidates", round)
+        return _frame(tidy.chunks(self._run, "candidates", round))
 
     def rows(self, round: int | None = None) -> "pd.DataFrame":
         """A line for each training row in each round."""
-        return self._frame("rows", round)
+        return _frame(tidy.chunks(self._run, "rows", round))
 
-    def predict(self, data: Source) -> NDArray[Any]:
+    def predict(self, data: "Source | ArrayLike") -> NDArray[Any]:
         """The label, or for a numeric target the number, that the whole ensemble gives each row."""
         predictions = self._run.predictions(self._score(data))
         return self._run.data.labels(predictions) if self._run.data.classes else predictions
 
-    def predict_proba(self, data: Source) -> Floats:
+    def predict_proba(self, data: "Source | ArrayLike") -> Floats:
         """A row for each row, and a column for each class, in sorted order."""
         if not self._run.data.classes:
             raise TracerError("predict_proba is for classes, but this trace fits a number. Use predict.")
         return self._run.probabilities(self._score(data))[list(self._run.data.sorted_classes)].T
 
+    def explain(self, row: Any) -> "pd.DataFrame":
+        """Why this prediction? A line a tree, with the row's `path`, its `contribution` and the running `score`.
+
+        `row` is a row's number from 1, or its name. A new row is a list, a dict, a Series or a one-row DataFrame.
+        The contributions, the start included, add up to the raw score; with several classes, those of each `class` do.
+        """
+        return _frame([explanation(self._result, row).chunk()])
+
+    def importance(self) -> "pd.DataFrame":
+        """Which features mattered? A line a `feature`, in the data's order. Its `importance` adds up to 1."""
+        return _frame([importance_chunk(self._run)])
+
+    def plot(
+        self, name: str = "curves", *, round: int | None = None, row: Any = None, compare: str | None = None
+    ) -> "Figure":
+        """A matplotlib figure, of the round given or else as the run ends.
+
+        Of the run: curves, fit, boundary, outcomes, weights, importance, margins and bound.
+        Of a round: rows, residuals, scores, cut, tree, points and progress.
+        Of a `row`, as for `explain`: waterfall. With `compare="learning_rate=0.1,0.5,1"`: compare and fits.
+        """
+        return Exporter(self._result, {"figure": name, "round": round, "explain": row, "compare": compare}).canvas()
+
     def save(self, path: "str | os.PathLike[str]", **options: Any) -> None:
-        """Writes the format that the extension names, or for "-" prints the tables. Takes options such as `round=1`."""
+        """Writes the format that the extension names, or for "-" prints the tables.
+
+        Its options are the command line's: round, table, figure, digits, fractions, slides, fragment, columns, worked,
+        no_small_print, values_only, max_rows, max_candidates, max_nodes, max_rounds, explain, importance, margins and
+        compare.
+        """
         Exporter(self._result, options).save([checked_path(path)])
 
     def __repr__(self) -> str:
@@ -94,15 +113,18 @@ class Trace:
         return f"<Trace of {self._run.title}: {rounds}, stop reason {self.stop_reason}>"
 
     def _repr_html_(self) -> str:
-        return Exporter(self._result, {"fragment": True}).html()
+        return Exporter(self._result, {}).notebook()
 
-    def _score(self, data: Source) -> Floats:
-        table = read_table(data, self._result.reading)
-        return self._run.score(new_rows(table, self._run.data.features, self._result.decimal))
+    def _score(self, data: Any) -> Floats:
+        if is_array(data) and not hasattr(data, "columns"):
+            data = feature_frame(data, self._result.array_columns(width_of(data)))
+        return self._run.score(self._result.features_of(data))
 
-    def _frame(self, table: str, only: int | None) -> "pd.DataFrame":
-        import pandas as pd
 
-        chunks = list(tidy.chunks(self._run, table, only))
-        columns = {name: np.concatenate([chunk.pop(name) for chunk in chunks]) for name in list(chunks[0])}
-        return pd.DataFrame(columns, copy=False)
+def _frame(chunks: Iterable[Chunk]) -> "pd.DataFrame":
+    import pandas as pd
+
+    parts = list(chunks)
+    return pd.DataFrame(
+        {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}, copy=False
+    )

@@ -10,7 +10,7 @@ import textwrap
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -18,10 +18,23 @@ from tracer.errors import TracerError
 from tracer.formats import EXTENSIONS, TERMINAL, format_of
 from tracer.gallery import example_names, load_example
 from tracer.methods import METHODS
-from tracer.trace.method import Method
-from tracer.trace.options import DATA_OPTIONS, HELD_OUT_OPTIONS, Option, checked
+from tracer.trace.options import DATA_OPTIONS, HELD_OUT_OPTIONS, MODEL_OPTIONS, Option, checked
 from tracer.version import __version__
-from tracer.view_options import VIEW_OPTIONS
+from tracer.view_options import LAYOUT_OPTIONS, QUESTIONS, VIEW_OPTIONS
+
+if TYPE_CHECKING:
+    from tracer.resolve import Result
+    from tracer.trace.run import Progress
+
+_MODEL_HELP = """Open up a fitted XGBoost or LightGBM model.
+
+    MODEL_FILE is XGBoost's JSON or LightGBM's text, and never a pickle. DATA is the table that it was fitted to, with
+    its target. For scikit-learn's models, use tracer.from_model in Python.
+
+    \b
+      tracer model model.json train.csv -o model.html
+      tracer model model.txt train.csv --target sick --explain 3 --importance
+    """
 
 
 class _Number(click.ParamType):  # type: ignore[type-arg]  # click 8.2 takes no type argument
@@ -44,26 +57,22 @@ class _BadInput(click.ClickException):
 
 
 class _TraceCommand(click.Command):
-    """A method's command, which lists its many options under headings."""
+    """A command that traces, and lists its many options under headings."""
 
-    def __init__(self, method: Method[object]) -> None:
-        self._sections = {
-            "Data": DATA_OPTIONS,
-            "Model": method.model_options,
-            "Other books' ways": method.variant_options,
-            "Held-out rows": HELD_OUT_OPTIONS,
-            "What to show": VIEW_OPTIONS,
-        }
+    def __init__(
+        self, name: str, help: str, arguments: Sequence[click.Argument], sections: dict[str, Sequence[Option]]
+    ) -> None:
+        self._sections = {**sections, "Questions": QUESTIONS, "What to show": LAYOUT_OPTIONS}
         output_help = (
             f"Where to write; repeat for more. The extension picks the format: .{' .'.join(EXTENSIONS)}. "
-            f"- prints the tables. Default: output/{method.name}.xlsx."
+            f"- prints the tables. Default: output/{name}.xlsx."
         )
         params = [
-            click.Argument(["file"], required=False),
+            *arguments,
             click.Option(["-o", "--output", "outputs"], multiple=True, metavar="PATH", help=output_help),
             *(_click_option(option) for options in self._sections.values() for option in options),
         ]
-        super().__init__(method.name, callback=partial(_trace, method.name), params=params, help=method.help)
+        super().__init__(name, callback=partial(_trace, name), params=params, help=help)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         records = {param.name: record for param in self.get_params(ctx) if (record := param.get_help_record(ctx))}
@@ -132,15 +141,26 @@ def _trace(method: str, file: str | None, outputs: Sequence[str], **options: Any
         raise _BadInput("This run needs more memory than there is. Use fewer rows, features or levels.") from None
 
 
+def _result(command: str, file: str | None, options: dict[str, Any], progress: "Progress") -> "Result":
+    if command in METHODS:
+        from tracer.resolve import run_method
+
+        return run_method(command, file, options, progress)
+    from tracer.importers.reading import read_model
+    from tracer.resolve_model import open_model
+
+    path = options.pop("model_file")
+    return open_model(path, read_model(path), file or "", options)()
+
+
 def _run_and_write(
     method: str, file: str | None, options: dict[str, Any], view: dict[str, Any], paths: list[str]
 ) -> None:
     from tracer.console import progress_bar, show_notes, show_summary
     from tracer.export import Exporter
-    from tracer.resolve import run_method
 
     with progress_bar() as progress:
-        result = run_method(method, file, options, progress)
+        result = _result(method, file, options, progress)
     show_notes(result.story.notes)
     exporter = Exporter(result, view)
     with progress_bar() as progress:
@@ -157,4 +177,12 @@ def _run_and_write(
 
 
 for _method in METHODS.values():
-    main.add_command(_TraceCommand(_method))
+    _sections: dict[str, Sequence[Option]] = {
+        "Data": DATA_OPTIONS,
+        "Model": _method.model_options,
+        "Other books' ways": _method.variant_options,
+        "Held-out rows": HELD_OUT_OPTIONS,
+    }
+    main.add_command(_TraceCommand(_method.name, _method.help, [click.Argument(["file"], required=False)], _sections))
+_arguments = [click.Argument(["model_file"]), click.Argument(["file"], metavar="DATA")]
+main.add_command(_TraceCommand("model", _MODEL_HELP, _arguments, {"Data": MODEL_OPTIONS}))

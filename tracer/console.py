@@ -5,12 +5,14 @@ import textwrap
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import dropwhile
 from typing import TYPE_CHECKING
 
 import click
 
 from tracer.data.dataset import Dataset
 from tracer.document.display import Display
+from tracer.document.model import Table
 from tracer.errors import quoted
 from tracer.export import terminal_width
 from tracer.render.printed import printed
@@ -65,3 +67,9 @@ def show_summary(display: Display, data: Dataset) -> None:
             rounds = rounds.with_rows(listed)
         click.echo("\n".join(table_lines(rounds, width)) + "\n")
     click.echo(textwrap.fill(display.sentence(overview.headline), width))
+
+    for section in dropwhile(lambda section: section.key != "final", display.document.sections):
+        if section.key != "final":  # what follows it answers a question
+            answer = printed(display, section, next(block for block in section.blocks if isinstance(block, Table)))
+            click.echo(f"\n{answer.table.title}\n" + "\n".join(table_lines(answer.with_rows(answer.excerpt), width)))
+            click.echo("\n" + textwrap.fill(display.sentence(section.headline), width))

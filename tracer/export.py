@@ -5,24 +5,29 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from tracer.asking import Questions
 from tracer.document.display import Display
 from tracer.document.figures import Figure
-from tracer.document.model import Document
+from tracer.document.model import Document, step
 from tracer.errors import TracerError
 from tracer.files import check_destination, write_all
 from tracer.formats import IMAGES, TERMINAL, check_view, format_of, idle_options
 from tracer.render.figure_files import FigureFiles
 from tracer.render.printed import Extras
 from tracer.resolve import Result
+from tracer.sheets.model_figures import curves_figure
 from tracer.sheets.plan import Plan, View, printed_plan, workbook_plan
 from tracer.sheets.selection import select, with_columns
 from tracer.trace import tidy
 from tracer.trace.options import checked
 from tracer.view_options import TIDY_TABLES, VIEW_OPTIONS
 
-_MOST_FIGURES_A_SHEET = 24
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure as Canvas
+
+_MOST_FIGURES_A_SHEET, _MOST_ROUNDS_UNFOLDED = 24, 6
 
 
 class Exporter:
@@ -31,7 +36,11 @@ class Exporter:
         self._given = checked(options, VIEW_OPTIONS)
         check_view(self._given)
         self._view = View(**self._given)
-        words = [word for own in VIEW_OPTIONS if own.name in self._given for word in own.words(self._given[own.name])]
+        self._questions = Questions(result, self._view)
+        typed = {
+            name: value for name, value in self._given.items() if name != "explain" or isinstance(value, str | int)
+        }
+        words = [word for own in VIEW_OPTIONS if own.name in typed for word in own.words(typed[own.name])]
         self._story = replace(result.story, command=f"{result.story.command} {shlex.join(words)}".strip())
         self._extras = Extras(self._view.worked, not self._view.no_small_print)
         self._documents: dict[tuple[Plan, bool], Document] = {}
@@ -58,15 +67,35 @@ class Exporter:
             return html.fragment(self._display(figures=False), self._extras)
         return html.page(self._display(figures=True))
 
+    def notebook(self) -> str:
+        from tracer.render.notebook import notebook_html
+
+        lengthy = len(self._run.round_numbers) > _MOST_ROUNDS_UNFOLDED
+        plan = printed_plan(self._run, View(max_rounds=_MOST_ROUNDS_UNFOLDED if lengthy else None))
+        lesson, document = self._result.lesson, select(self._document(plan), View())
+        context, (overview, *others) = lesson.context(plan, figures=True), document.sections
+        # With many features the fit is no curve or boundary, and the rounds' progress says more.
+        figure = lesson.fit_figure(context) if len(self._run.data.features) <= 2 else curves_figure(context)
+        overview = replace(overview, steps=[*overview.steps, step(figure)])
+        return notebook_html(Display(replace(document, sections=[overview, *others])))
+
+    def canvas(self) -> "Canvas":
+        """Of several figures, the last, which for a run is its final state."""
+        from tracer.render.images import canvas_of
+
+        return canvas_of(self._figures("plot")[0][-1])
+
     def overview(self) -> Display:
         """Any document has the whole overview, so one that is already built will do."""
         if not self._documents:
-            self._document(printed_plan(self._run, View(max_rounds=1, max_rows=1, max_candidates=1, max_nodes=1)))
+            self._document(printed_plan(self._run, View(max_rounds=1, max_rows=10, max_candidates=1, max_nodes=1)))
         return Display(next(iter(self._documents.values())), self._view.digits)
 
     def _document(self, plan: Plan, figures: bool = False) -> Document:
         if (plan, figures) not in self._documents:
-            self._documents[plan, figures] = self._result.lesson.document(self._story, plan, figures, self._view.digits)
+            lesson, digits = self._result.lesson, self._view.digits
+            answers = self._questions.sections(lesson.context(plan, figures, digits)) if self._questions else []
+            self._documents[plan, figures] = lesson.document(self._story, plan, figures, digits).with_sections(answers)
         return self._documents[plan, figures]
 
     def _display(self, figures: bool) -> Display:
@@ -96,8 +125,11 @@ class Exporter:
         from tracer.render.delimited import csv_pieces
 
         table = self._view.table or "summary"
+        if (answer := self._questions.chunks(table)) is not None:
+            return csv_pieces(lambda: answer, self._run.data.words)
         if table not in TIDY_TABLES:
-            raise TracerError(f"--table {table} cannot be written as CSV. Choose from {', '.join(TIDY_TABLES)}.")
+            choices = ", ".join([*TIDY_TABLES, "explain", "importance", "compare"])
+            raise TracerError(f"--table {table} cannot be written as CSV. Choose from {choices}.")
         return csv_pieces(lambda: tidy.chunks(self._run, table, self._view.round), self._run.data.words)
 
     def _workbook(self, path: str) -> bytes:
@@ -142,9 +174,7 @@ class Exporter:
             return markdown_fragment(self._display(figures=False), self._extras)
         return markdown(self._display(figures=True), figures)
 
-    def _image(self, path: str, kind: str) -> bytes:
-        from tracer.render.images import image_file
-
+    def _figures(self, purpose: str) -> tuple[list[Figure], Document]:
         view = self._view
         document = select(self._document(printed_plan(self._run, view), figures=True), replace(view, table=None))
         drawn = [block for block in document.blocks() if isinstance(block, Figure)]
@@ -153,7 +183,15 @@ class Exporter:
             where = "This run" if view.round is None else f"Round {view.round}"
             others = ", ".join(dict.fromkeys(figure.topic for figure in drawn))
             way_out = f"It has: {others}." if others else "Choose another --round."
-            raise TracerError(f"{where} has no {view.figure + ' ' if view.figure else ''}figure for {path}. {way_out}")
+            raise TracerError(
+                f"{where} has no {view.figure + ' ' if view.figure else ''}figure to {purpose}. {way_out}"
+            )
+        return figures, document
+
+    def _image(self, path: str, kind: str) -> bytes:
+        from tracer.render.images import image_file
+
+        figures, document = self._figures(f"write to {path}")
         if kind != "pdf" and len(figures) > _MOST_FIGURES_A_SHEET:
             self.notes.append(f"{path} has the first {_MOST_FIGURES_A_SHEET} figures. Pick with --round or --figure.")
             del figures[_MOST_FIGURES_A_SHEET:]

@@ -2,10 +2,13 @@
 
 import os
 import shlex
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from tracer.data.prepare import prepare
+from tracer.data.dataset import Floats
+from tracer.data.prepare import new_rows, prepare
+from tracer.data.raw import RawTable
 from tracer.data.reading import ReadOptions
 from tracer.data.roles import DataOptions
 from tracer.data.sources import Source, read_table
@@ -13,19 +16,33 @@ from tracer.errors import TracerError
 from tracer.gallery import Example, load_example
 from tracer.methods import METHODS
 from tracer.sheets.lesson import Lesson
-from tracer.trace.options import DATA_OPTIONS, Options, checked
+from tracer.trace.options import DATA_OPTIONS, Option, Options, checked
 from tracer.trace.run import AnyRun, Progress
 from tracer.trace.story import Story
+
+if TYPE_CHECKING:
+    from tracer.importers.lesson import ModelLesson
 
 
 @dataclass(frozen=True)
 class Result:
     run: AnyRun
-    lesson: Lesson
+    lesson: "Lesson | ModelLesson"
     story: Story
     inputs: tuple[str, ...]  # absolute paths that no output may replace
     reading: ReadOptions  # for further files
     decimal: str | None
+    columns: Sequence[str]  # of the table as given, but for its target and weights
+    comparable: Sequence[Option] = ()
+    rerun: Callable[[Options], Lesson] | None = None  # on the same rows, with some options changed
+
+    def array_columns(self, width: int) -> Sequence[str]:
+        """What the columns of an array stand for: the features, or else every column that X had."""
+        return self.columns if width == len(self.columns) else [feature.name for feature in self.run.data.features]
+
+    def features_of(self, source: Source) -> Floats:
+        """Of new rows: (features, rows)."""
+        return new_rows(read_table(source, self.reading), self.run.data.features, self.decimal)
 
 
 def run_method(
@@ -42,27 +59,59 @@ def run_method(
     _check_conflicts(options)
     method.check(options)
 
-    reading, test = ReadOptions(**_fields_of(ReadOptions, options)), options.get("test")
-    table, reading = read_table(source, reading), replace(reading, sheet=None, range=None)
+    table, test, reading = read_tables(source, options)
     data = prepare(
         replace(table, source=f"the {example.name} example") if example else table,
-        None if test is None else read_table(test, reading),
-        DataOptions(**_fields_of(DataOptions, options)),
+        test,
+        DataOptions(**fields_of(DataOptions, options)),
         method.task(options),
     )
     run = method.run(data, options).fit(progress)
 
-    story = Story((*data.notes, *run.notes), _command_line(name, None if example else source, options))
+    story = Story(
+        (*data.notes, *run.notes), command_line([name] if example else [name, source], method.options, options)
+    )
     if example:
         own_options = {option: value for option, value in options.items() if option != "example"}
         as_published = name == example.algorithm and own_options == example.options
         story = replace(story, source=example.source, differences=tuple(example.notes), as_published=as_published)
-    named = [path for path in (source, test) if isinstance(path, str | os.PathLike)]
-    paths = tuple("/dev/stdin" if path == "-" else os.path.abspath(path) for path in named)
-    return Result(run, method.lesson(run), story, paths, reading, options.get("decimal"))
+
+    def rerun(changes: Options) -> Lesson:
+        changed = {**options, **changes}
+        method.check(changed)
+        method.task(changed).check_suits(data)
+        return method.lesson(method.run(data, changed).fit(lambda done, rounds: None))
+
+    columns = [name for name in table.names if name not in (data.target, data.weight_column)]
+    comparable = [
+        o for o in (*method.model_options, *method.variant_options) if o.kind not in ("flag", "rows by round")
+    ]
+    return Result(
+        run,
+        method.lesson(run),
+        story,
+        input_paths(source, options.get("test")),
+        reading,
+        options.get("decimal"),
+        columns,
+        comparable,
+        rerun,
+    )
 
 
-def _fields_of(kind: type[Any], options: Options) -> dict[str, Any]:
+def read_tables(source: Source, options: Options) -> tuple[RawTable, RawTable | None, ReadOptions]:
+    """The data, any held-out rows, and how to read further files."""
+    reading = ReadOptions(**fields_of(ReadOptions, options))
+    table, reading = read_table(source, reading), replace(reading, sheet=None, range=None)
+    return table, read_table(options["test"], reading) if "test" in options else None, reading
+
+
+def input_paths(*sources: object) -> tuple[str, ...]:
+    named = [path for path in sources if isinstance(path, str | os.PathLike)]
+    return tuple("/dev/stdin" if path == "-" else os.path.abspath(path) for path in named)
+
+
+def fields_of(kind: type[Any], options: Options) -> dict[str, Any]:
     return {field.name: options[field.name] for field in fields(kind) if field.name in options}
 
 
@@ -84,10 +133,10 @@ def _check_conflicts(options: Options) -> None:
         raise TracerError("--tol is the margin for --patience. Add --patience, or leave it out.")
 
 
-def _command_line(method: str, source: "Source | None", options: Options) -> str:
+def command_line(arguments: Sequence[Any], known: Sequence[Option], options: Options) -> str:
     """What repeats the run, in the folder of its files. A folder's name has no place in a lecture."""
-    words = ["tracer", method, *([] if source is None else [_file_name(source)])]
-    for option in METHODS[method].options:
+    words = ["tracer", *map(_file_name, arguments)]
+    for option in known:
         if option.name in options:
             value = options[option.name]
             words += option.words(_file_name(value) if option.kind == "source" else value)

@@ -1,9 +1,9 @@
 """The options about what to show. Imports nothing heavy, so that --help is quick."""
 
-from tracer.trace.options import Option, choice
+from tracer.trace.options import Option
 
 TIDY_TABLES = ("summary", "splits", "candidates", "rows")
-TABLES = (*TIDY_TABLES, "data", "vote", "weights", "final")
+TABLES = (*TIDY_TABLES, "data", "vote", "weights", "final", "explain", "importance", "margins", "compare")
 FIGURES = (
     "scores",
     "points",
@@ -17,12 +17,31 @@ FIGURES = (
     "residuals",
     "outcomes",
     "progress",
+    "waterfall",
+    "importance",
+    "margins",
+    "bound",
+    "compare",
+    "fits",
 )
 
-VIEW_OPTIONS = (
+
+def _listed(name: str, choices: tuple[str, ...], help: str) -> Option:
+    return Option(name, "text", "NAME", f"{help} One of {', '.join(choices)}.", choices)
+
+
+QUESTIONS = (
+    Option(
+        "explain", "source", "ROW", "Follow one row through the trees: its number, its name, or values as in a=1,b=2."
+    ),
+    Option("importance", "flag", "", "Show which features mattered."),
+    Option("margins", "flag", "", "Show AdaBoost's margins, and the bound on its training error."),
+    Option("compare", "text", "NAME=A,B", "Set an option's values side by side, as in learning-rate=0.1,0.5,1."),
+)
+LAYOUT_OPTIONS = (
     Option("round", "whole", "N", "Export only this round."),
-    choice("table", TABLES, "Export only these tables. CSV takes the first four, by default summary."),
-    choice("figure", FIGURES, "Export only these figures, to .svg, .png or .pdf."),
+    _listed("table", TABLES, "Export only these tables. For CSV, the default is summary."),
+    _listed("figure", FIGURES, "Export only these figures, to .svg, .png or .pdf."),
     Option("digits", "whole", "N", "Decimal places shown. Default: 3, and more for small numbers.", most=15),
     Option("fractions", "flag", "", "Show exact fractions where there are any."),
     Option("slides", "flag", "", "Make .tex a Beamer deck."),
@@ -36,3 +55,4 @@ VIEW_OPTIONS = (
     Option("max_nodes", "whole", "N", "Nodes shown a tree. Default: all, or 31 on a big run.", least=1),
     Option("max_rounds", "whole", "N", "Rounds shown in detail. Default: all, or 6 on a big run.", least=1),
 )
+VIEW_OPTIONS = (*QUESTIONS, *LAYOUT_OPTIONS)

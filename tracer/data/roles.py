@@ -50,7 +50,7 @@ def assign_roles(reader: Reader, options: DataOptions, notes: list[str]) -> Role
     claimed: dict[int, str] = {}
 
     def claim(flag: str, names: Sequence[str]) -> list[int]:
-        indexes = _find_all(table, names, flag)
+        indexes = find_all(table, names, flag)
         for index in indexes:
             if (other := claimed.setdefault(index, flag)) != flag:
                 raise TracerError(f"The column {quoted(table.names[index])} is named by both {other} and {flag}.")
@@ -65,7 +65,7 @@ def assign_roles(reader: Reader, options: DataOptions, notes: list[str]) -> Role
     for role in single.keys() & table.roles.keys() - found.keys():
         if (index := table.find(table.roles[role], role)) not in claimed:
             found[role], claimed[index] = index, role
-    categorical = {*_find_all(table, [*options.categorical, *table.categorical], "--categorical")}
+    categorical = {*find_all(table, [*options.categorical, *table.categorical], "--categorical")}
 
     free = []
     for index, name in enumerate(table.names):
@@ -101,7 +101,7 @@ def assign_roles(reader: Reader, options: DataOptions, notes: list[str]) -> Role
     return Roles(found["target"], features, categorical, found.get("id"), found.get("weights"))
 
 
-def _find_all(table: RawTable, names: Sequence[str], flag: str) -> list[int]:
+def find_all(table: RawTable, names: Sequence[str], flag: str) -> list[int]:
     """Each entry is a name, or several with commas between."""
     parts = [part for name in names for part in ([name] if table.matches(name) else name.split(",")) if part.strip()]
     return list(dict.fromkeys(table.find(part, flag) for part in parts))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracer.data.columns import ColumnReader
-from tracer.data.dataset import Bools, Label
+from tracer.data.dataset import Bools, Dataset, Label
 from tracer.data.limits import MOST_CLASSES, MOST_ROWS_TIMES_CLASSES
 from tracer.data.numerals import NUMBERS, Form, is_gap_among_words
 from tracer.data.raw import clean
@@ -26,6 +26,13 @@ class Task:
     least: float = -np.inf  # of a number
     keeps_gaps: bool = False  # in numeric features, where otherwise they are filled
     features_vote: bool = False  # each feature holds a given classifier's predictions
+
+    def check_suits(self, data: Dataset) -> None:
+        """For data that was prepared for another task."""
+        classes = len(data.classes)
+        suits = {"classes": classes > 0, "two classes": classes == 2, "number": not classes, "either": True}[self.takes]
+        if not suits or data.train.y.min() < self.least:
+            raise TracerError(f"{self.who} cannot be set beside these runs: it does not take the target as they do.")
 
 
 @dataclass(frozen=True)

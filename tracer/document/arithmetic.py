@@ -50,7 +50,7 @@ class Arithmetic:
         try:
             symbols = self._symbols.opening(formula, cell.key).text
             printer, numbers, result = self._numbers(cell, formula)
-        except Unavailable:
+        except (Unavailable, ZeroDivisionError):  # a given tree may have a node without rows
             return Worked(name, symbols, "", self._operands.result(cell, self._display.is_exact(cell)), "", {})
         shown = (
             "" if numbers.text == self._operands.piece(cell, EXACTLY if printer.exactly else 0).text else numbers.text

@@ -34,7 +34,7 @@ from tracer.document.numbers import plain
 
 
 class Unavailable(Exception):
-    """The expression needs rows that a shortened document left out."""
+    """The expression needs a line that the document lacks, as a shortened one does."""
 
 
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
@@ -117,7 +117,9 @@ class Evaluator:
     def locate(self, expr: Ref | Pick, here: int) -> Cell:
         if isinstance(expr, Ref):
             return Cell(expr.table, expr.column, expr.key(here))
-        return Cell(expr.span.table, expr.span.column, int(self.value(expr.key, here)))
+        if (key := self.value(expr.key, here)) == BLANK:
+            raise Unavailable
+        return Cell(expr.span.table, expr.span.column, int(key))
 
     def branch(self, expr: If | Choose, here: int) -> Expr:
         if isinstance(expr, Choose):

@@ -41,7 +41,13 @@ class Stems:
     base: Numbers
     y: Numbers
     tone: Tone
-    label = ""
+    label: str = ""
+
+
+class Bars(Stems):
+    """Stems that are broad."""
+
+    width = 0.8
 
 
 @dataclass(frozen=True)
@@ -101,6 +107,7 @@ class Figure:
     content: Sequence[Plot] | Branch
     is_given: bool = False  # it gives no result away, but for its cuts and marks
     others: Sequence[Plot] = ()  # for the page: the same rows against other features
+    is_broad: bool = False  # it needs a screen to itself
 
 
 @dataclass(frozen=True)

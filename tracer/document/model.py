@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
@@ -179,6 +179,21 @@ class Document:
     def blocks(self) -> Iterator[Block]:
         for section in self.sections:
             yield from section.blocks
+
+    def with_tables(self, change: Callable[[Table], Table]) -> Document:
+        tables = {key: change(table) for key, table in self.tables.items()}
+
+        def changed(step: Step) -> Step:
+            return replace(
+                step, blocks=[tables[block.key] if isinstance(block, Table) else block for block in step.blocks]
+            )
+
+        sections = [replace(section, steps=list(map(changed, section.steps))) for section in self.sections]
+        return replace(self, sections=sections, tables=tables)
+
+    def with_sections(self, more: Sequence[Section]) -> Document:
+        tables = {block.key: block for section in more for block in section.blocks if isinstance(block, Table)}
+        return replace(self, sections=[*self.sections, *more], tables={**self.tables, **tables})
 
 
 def facts(key: str, title: str, columns: Sequence[Column], present: bool = True, **details: Any) -> Table:

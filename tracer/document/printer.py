@@ -131,7 +131,7 @@ class SymbolPrinter(_Printer):
         if cell not in self._behind:
             printer, formula = NumberPrinter(self, 0), self.evaluator.column(cell).formula_at(cell.key)
             self._behind[cell] = printer.sources
-            with suppress(Unavailable):
+            with suppress(Unavailable, ZeroDivisionError):
                 if formula and self.evaluator.cell(cell) != "":
                     printer.piece(formula, cell.key)
         return self._behind[cell]

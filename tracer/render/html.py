@@ -1,5 +1,6 @@
 """The step-through page, and the fragment that can be pasted into another."""
 
+import re
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -17,30 +18,34 @@ _LETTERS_ACROSS_PAPER = 118
 
 
 @cache
-def _templates() -> Environment:
+def templates() -> Environment:
     loader = PackageLoader("tracer.bundled.templates", "")
-    templates = Environment(
+    environment = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    templates.globals.update(
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    environment.globals.update(
         palette=palette, heading_lines=heading_lines, drawings=_drawings, tree_of=_tree_of, paper_scale=_paper_scale
     )
-    return templates
+    return environment
 
 
 def fragment(display: Display, extras: Extras) -> str:
     small_print = display.small_print if extras.small_print else []
-    template = _templates().get_template("fragment.html")
-    html = template.render(tables=all_tables(display), small_print=small_print, extras=extras)
-    return html.replace("$", "<span>$</span>")  # a notebook would typeset a pair of them as maths
+    template = templates().get_template("fragment.html")
+    return without_maths(template.render(tables=all_tables(display), small_print=small_print, extras=extras))
+
+
+def without_maths(html: str) -> str:
+    """A notebook would typeset what lies between two dollar signs. Those inside a tag are left alone."""
+    return re.sub(r"\$(?![^<>]*>)", "<span>$</span>", html)
 
 
 def page(display: Display) -> str:
     found = chapters(display)
     tables = [table.table for chapter in found for screen in chapter.screens for table in screen.tables]
     notes = cell_notes(display, tables)
-    return _templates().get_template("page.html").render(display=display, chapters=found, notes=notes) + "\n"
+    return templates().get_template("page.html").render(display=display, chapters=found, notes=notes) + "\n"
 
 
 def _drawings(figure: Figure) -> list[tuple[Drawing, bool]]:

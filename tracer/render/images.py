@@ -57,7 +57,7 @@ def _styled() -> Iterator[None]:
         yield
 
 
-def picture(figure: Figure, kind: str) -> bytes:
+def picture(figure: Figure, kind: str, dots_an_inch: int = 200) -> bytes:
     """One figure with no title, to go into a document."""
     with _styled():
         canvas = Canvas(size_of(figure), layout="constrained")
@@ -65,7 +65,26 @@ def picture(figure: Figure, kind: str) -> bytes:
         # Laid out once, here; savefig would draw the whole figure an extra time to do it.
         ConstrainedLayoutEngine().execute(canvas)
         canvas.set_layout_engine(None)
-        return _saved(canvas, kind)
+        return _saved(canvas, kind, dots_an_inch)
+
+
+class _ShownCanvas(Canvas):
+    """A notebook shows it whether or not pyplot has been loaded."""
+
+    def _repr_png_(self) -> bytes:
+        with _styled():
+            return _saved(self, "png", 100)
+
+
+def canvas_of(figure: Figure) -> Canvas:
+    """For a user to change, show or save."""
+    with _styled():
+        across, down = size_of(figure)
+        canvas = _ShownCanvas((max(across, _LEAST_WIDTH), down + _TITLE_HEIGHT), layout="constrained")
+        canvas.suptitle(figure.title, weight="bold", size=12)
+        draw(figure, canvas)
+        canvas.draw_without_rendering()  # makes the ticks, while our style holds
+        return canvas
 
 
 def image_file(figures: Sequence[Figure], kind: str, small_print: Sequence[str]) -> bytes:
@@ -97,7 +116,7 @@ def _sheet(figures: Sequence[Figure], small_print: Sequence[str]) -> Canvas:
     return canvas
 
 
-def _saved(canvas: Canvas, kind: str) -> bytes:
+def _saved(canvas: Canvas, kind: str, dots_an_inch: int = 200) -> bytes:
     content = io.BytesIO()
-    canvas.savefig(content, format=kind, metadata=_NO_DATES[kind], dpi=min(200, 3000 / canvas.get_figwidth()))
+    canvas.savefig(content, format=kind, metadata=_NO_DATES[kind], dpi=min(dots_an_inch, 3000 / canvas.get_figwidth()))
     return content.getvalue()

@@ -9,7 +9,7 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
-from tracer.document.figures import Branch, Cut, Figure, Line, Plot, Points, Regions, Stems
+from tracer.document.figures import Bars, Branch, Cut, Figure, Line, Plot, Points, Regions, Stems
 from tracer.render.drawing import MOST_LEGEND_ENTRIES, TreeLayout, colour_of, named_ticks, series_of, short, wrapped
 from tracer.render.palette import ACCENT, BAND, INK, MARK_FILLS, MUTED, RULE
 
@@ -39,9 +39,13 @@ def draw(figure: Figure, canvas: Any) -> None:
 def _draw_plot(axes: Any, plot: Plot) -> None:
     legend = []
     axes.margins(0.08)
+    axes.use_sticky_edges = False
     for layer in plot.layers:
         if isinstance(layer, Regions):
             _draw_regions(axes, layer)
+        elif isinstance(layer, Bars):
+            bars = axes.bar(layer.x, layer.y - layer.base, layer.width, layer.base, color=colour_of(layer.tone))
+            legend += [(bars, layer.label)] if layer.label else []
         elif isinstance(layer, Stems):
             axes.vlines(layer.x, layer.base, layer.y, colour_of(layer.tone), linewidth=1, zorder=1)
         elif (handle := _draw_layer(axes, layer)) and layer.label:

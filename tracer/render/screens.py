@@ -87,18 +87,18 @@ def _screens(display: Display, section: Section, step: Step) -> Iterator[Screen]
         yield from _table_screens(tables, figures if tables is groups[0] else [])
 
 
-def _is_large_tree(figure: Figure) -> bool:
+def _stands_alone(figure: Figure) -> bool:
     """Beside its table it would be too small to read."""
-    return isinstance(figure.content, Branch) and len(TreeLayout(figure.content).boxes) > _MOST_BOXES_BESIDE
+    if isinstance(figure.content, Branch):
+        return len(TreeLayout(figure.content).boxes) > _MOST_BOXES_BESIDE
+    return figure.is_broad
 
 
 def _table_screens(tables: list[Printed], figures: list[Figure]) -> Iterator[Screen]:
     """Arithmetic that would not fit beneath its table follows on a screen of its own, with any second figure."""
     main, worked = tables[0], [line for table in tables for line in table.worked]
-    first, second = figures[0] if figures else None, figures[1] if len(figures) > 1 else None
-    if first and _is_large_tree(first):
-        yield Screen(f"{main.table.title}, drawn", figure=first)
-        first = None
+    yield from (Screen(f"{main.table.title}, drawn", figure=figure) for figure in figures if _stands_alone(figure))
+    first, second, *_ = [*(None if _stands_alone(figure) else figure for figure in figures), None, None]
     screen = Screen(main.table.title, main.sentence, main.method, tables, first, worked)
     lines = sum(len(table.excerpt) for table in tables) + sum(math.ceil(len(line) / _LETTERS_A_LINE) for line in worked)
     if not second and (lines <= _LINES_A_SCREEN or not worked):

@@ -74,6 +74,11 @@ class CandidateTable:
         return next((key for key, is_own in zip(self.keys, self._engine("own"), strict=True) if is_own), None)
 
     @property
+    def count(self) -> int:
+        """Of all the node's candidates, shown or not."""
+        return int(self._found["count"][0]) if self._found else 0
+
+    @property
     def winner_name(self) -> Expr:
         return self._cells.node.rule.at(self._node)
 
@@ -98,7 +103,7 @@ class CandidateTable:
         is_listed = (self.own.cut if self._reuses_thresholds else self.own.low).ne("")
         anchor = next((c.handle for c in naming if c.key == self.own.threshold.column and not c.working), None)
         columns = [replace(c, guard=anchor.ne("")) if anchor and not (c.working or c.guard) else c for c in columns]
-        count = int(cells.tree.candidate_count[cells.node_keys.index(node)]) if cells.tree and self._found else 0
+        count = self.count
         omitted = (
             f"These are the best {len(self.keys):,} of {count:,} candidates. --max-candidates shows more, and "
             f"--round {cells.round.number} --table candidates -o candidates.csv writes them all."
@@ -317,3 +322,6 @@ class CandidateTable:
             Column(own.standing, "Standing", values, standing, Kind.TEXT, working=True),
             *self._context.aside(Column(own.mark, "", None, guard(passed_over, "best", own.standing), Kind.MARK)),
         ]
+
+
+CandidateMaker = Callable[..., CandidateTable]

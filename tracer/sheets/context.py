@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -28,6 +28,9 @@ from tracer.trace.rounds import StopReason
 from tracer.trace.run import AnyRun
 from tracer.trees.shape import TreeShape
 
+if TYPE_CHECKING:
+    from tracer.sheets.candidate_table import CandidateMaker
+
 
 @dataclass(frozen=True)
 class Context:
@@ -38,6 +41,7 @@ class Context:
     shown_metrics: Sequence[tuple[str, Metric]]  # each with the name of its rows
     why_stopped: Mapping[StopReason, str]
     numbers_rows: bool  # whether a round's tables open with each row's number
+    candidate_table: "CandidateMaker"
 
     @property
     def data(self) -> Dataset:

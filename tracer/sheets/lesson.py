@@ -6,8 +6,10 @@ from functools import partial
 from typing import Any
 
 from tracer.document.expr import Expr, join
+from tracer.document.figures import Figure
 from tracer.document.model import Document, Section, Table
-from tracer.errors import counted
+from tracer.errors import TracerError, counted
+from tracer.sheets.candidate_table import CandidateMaker, CandidateTable
 from tracer.sheets.context import Context
 from tracer.sheets.data_sheet import MethodInputs, data_section
 from tracer.sheets.live_size import LiveSize
@@ -28,6 +30,7 @@ class Lesson(ABC):
 
     def __init__(self, run: AnyRun) -> None:
         self.run = run
+        self.candidate_table: CandidateMaker = CandidateTable
 
     @abstractmethod
     def method_line(self, context: Context) -> Expr:
@@ -47,6 +50,13 @@ class Lesson(ABC):
     def final_section(self, context: Context) -> Section: ...
 
     @abstractmethod
+    def fit_figure(self, context: Context) -> Figure | None:
+        """The whole ensemble."""
+
+    def margin_section(self, context: Context) -> Section:
+        raise TracerError(f"Margins and their bound are for a vote on classes, which {self.run.title} does not take.")
+
+    @abstractmethod
     def leaf_text(self, context: Context, member: Any, node: int) -> str: ...
 
     @abstractmethod
@@ -64,7 +74,7 @@ class Lesson(ABC):
         settings = self.run.settings
         too_few = f", or no cut leaves {settings.shape.min_leaf:,} rows a side" if settings.shape.min_leaf > 1 else ""
         reasons: dict[StopReason, str] = {
-            "rounds": "That is as many as were asked for.",
+            "rounds": "That is as many as were asked for." if settings.may_stop else "That is all that the model has.",
             "no_split": f"There is no candidate split: every feature is constant{too_few}.",
         }
         if settings.patience:
@@ -80,8 +90,20 @@ class Lesson(ABC):
     def live_size(self) -> LiveSize:
         return LiveSize(self.run)
 
+    def context(self, plan: Plan, figures: bool, digits: int | None = None) -> Context:
+        return Context(
+            self.run,
+            plan,
+            figures,
+            digits,
+            self.shown_metrics(),
+            self.why_stopped(),
+            self.numbers_rows,
+            self.candidate_table,
+        )
+
     def document(self, story: Story, plan: Plan, figures: bool, digits: int | None = None) -> Document:
-        context = Context(self.run, plan, figures, digits, self.shown_metrics(), self.why_stopped(), self.numbers_rows)
+        context = self.context(plan, figures, digits)
         final = self.final_section(context)
         sections = [
             overview_section(context, story, self.introduction(context, final)),

@@ -10,6 +10,7 @@ from tracer.document.figures import Figure, Layer, Line, Plot, Points, Regions
 from tracer.sheets.context import Context
 from tracer.sheets.row_pictures import Scatter
 from tracer.sheets.row_set import SET_NAMES
+from tracer.trace.scores import leads
 
 _MOST_EDGES = 200
 
@@ -113,8 +114,7 @@ def _outcomes(context: Context, through: int | None, scale: FitScale) -> Figure:
     if score.ndim == 1:
         label, heights = scale.label, scale.of_score(score)
     else:
-        is_own = rows.y == np.arange(len(score))[:, None]
-        label, heights = "lead of its own class", score.T[is_own.T] - np.where(is_own, -np.inf, score).max(axis=0)
+        label, heights = "lead of its own class", leads(rows.y, score)
     x, missed = rows.rows.numbers[rows.index], run.predictions(score) != rows.y
     if rows.rows.counted is not None:
         missed &= rows.rows.counted[rows.index]

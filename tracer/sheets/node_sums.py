@@ -4,6 +4,7 @@ import numpy as np
 
 from tracer.document.model import Values
 from tracer.sheets.tree_cells import TreeCells
+from tracer.trees.level import quotient
 
 
 def node_sums(cells: TreeCells) -> dict[str, Values]:
@@ -14,7 +15,7 @@ def node_sums(cells: TreeCells) -> dict[str, Values]:
     tree, target = fit.tree, fit.goal.target
     mass = fit.node_sums(fit.goal.weight)
     weighted_sum = fit.node_sums(target if fit.goal.weight is None else fit.goal.weight * target)
-    mean = weighted_sum / mass
+    mean = quotient(weighted_sum, mass)
     # A node's squared error is its leaves' own, plus that of the means below it about their parents' means.
     within = fit.node_sums((target - mean[fit.leaves]) ** 2 * (1 if fit.goal.weight is None else fit.goal.weight))
     about_parent = mass * (mean - mean[tree.parent]) ** 2

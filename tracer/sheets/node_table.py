@@ -71,7 +71,7 @@ class NodeTable:
         if shape.leaves:
             rest = f" Each later split is the one that gains most, up to {shape.leaves} leaves."
         elif not shape.is_stump:
-            rest = " Each node is split in turn by its own best candidate."
+            rest = "" if shape.ranks_cuts else " Each node is split in turn by its own best candidate."
         split = join("Rows with ", root.rule, f" go left to node 2, and the others right to node 3.{rest}")
         return guard(
             self._cells.round.runs, when(root.found.eq(1), self._working.sentence or split, "The root is not split.")
@@ -139,7 +139,9 @@ class NodeTable:
             may_split = every(may_split, node.depth < most_depth)
 
         def count(tree: Tree, index: int) -> Any:
-            return tree.candidate_count[index] if tree.number[index] <= self._slots.searchable_count else ""
+            if table := self._candidates.get(tree.number[index]):
+                return table.count
+            return 0 if tree.number[index] <= self._slots.searchable_count else ""
 
         def is_found(tree: Tree, index: int) -> Any:
             return int(tree.feature[index] >= 0) if tree.number[index] <= self._slots.searchable_count else ""
@@ -175,6 +177,10 @@ class NodeTable:
         node, found, column = self._node, self._candidates, self._searched
         features, has_gaps = self._context.data.features, self._context.data.has_gaps
         has_words = any(feature.categories for feature in features)
+
+        def of_table(value: Callable[[CandidateTable], Any], tree: Tree, index: int) -> Any:
+            """A given tree may split a node in which these rows have no candidate."""
+            return value(found[tree.number[index]]) if tree.number[index] in found else ""
 
         def of_winner(candidates: Ref) -> Expr:
             return Pick(candidates.span(), node.winner)
@@ -213,14 +219,14 @@ class NodeTable:
                 "Winning line",
                 Kind.COUNT,
                 lambda number: Find("chosen", found[number].standing),
-                lambda tree, index: found[tree.number[index]].winner,
+                partial(of_table, lambda table: table.winner or ""),
             ),
             column(
                 node.ties,
                 "Ties",
                 Kind.COUNT,
                 lambda number: total(None, found[number].standing.eq("tied")),
-                lambda tree, index: found[tree.number[index]].ties,
+                partial(of_table, lambda table: table.ties),
             ),
             replace(feature, alias={1: self._cells.alias("feature")}),
             replace(threshold, alias={1: self._cells.alias("threshold")}),

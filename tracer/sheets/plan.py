@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from tracer.sheets.live_size import LiveSize, why_rows_are_fixed
 from tracer.trace.run import AnyRun
@@ -32,6 +33,10 @@ class View:
     max_candidates: int | None = None
     max_nodes: int | None = None
     max_rounds: int | None = None
+    explain: Any = None
+    importance: bool = False
+    margins: bool = False
+    compare: str | None = None
 
 
 @dataclass(frozen=True)
@@ -111,4 +116,7 @@ def _leaves_cells_out(view: View) -> str:
     for name in ("round", "table", "max_rows", "max_candidates", "max_nodes", "max_rounds"):
         if getattr(view, name) is not None:
             return f"--{name.replace('_', '-')} leaves out cells that the formulas need"
+    for name in ("explain", "importance", "margins", "compare"):
+        if getattr(view, name) is not None and getattr(view, name) is not False:
+            return f"--{name} adds tables that would not follow an edit"
     return ""

@@ -65,6 +65,8 @@ def scores_figure(cells: TreeCells) -> Figure | None:
     if fit is None or len(fit.tree) == 1 or not cells.context.figures:
         return None
     features = list(context.run.learner.candidates(fit, 1, _evenly))
+    if not features:
+        return None
     best = sorted(features, key=lambda found: (not found["own"].any(), np.fmin.reduce(found["score"])))[:_MOST_PANELS]
     criterion, score_name, plots = fit.goal.criterion, fit.goal.criterion.score_name, []
     for found in sorted(best, key=lambda found: found["feature"][0]):
@@ -80,7 +82,7 @@ def scores_figure(cells: TreeCells) -> Figure | None:
     )
     if len(features) > len(plots):
         description += f" These are the best {len(plots)} of {len(features)}."
-    if fit.tree.candidate_count[0] > sum(len(found["score"]) for found in features):
+    if features[0]["count"][0] > sum(len(found["score"]) for found in features):
         description += " Long runs of thresholds are sampled, and their extremes left out."
     return Figure("scores", figure_title(cells, "the candidates' scores"), description, plots)
 

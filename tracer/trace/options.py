@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 from numbers import Integral, Real
 from typing import Any, Literal
 
@@ -47,6 +48,15 @@ class Option:
             for word in (self.flag, repr(own).removesuffix(".0") if isinstance(own, float) else str(own))
         ]
 
+    def parsed(self, text: str) -> Any:
+        """As typed on a command line. What is no number is left for `check` to refuse."""
+        with suppress(ValueError, ArithmeticError):
+            if self.kind == "whole":
+                return int(text)
+            if self.kind == "number":
+                return float(Fraction(text) if "/" in text else text)
+        return text.strip()
+
     def check(self, value: Any) -> Any:
         if self.kind == "source":
             return value
@@ -82,7 +92,8 @@ class Option:
             return text
         text = dict(self.synonyms).get(text.lower(), text.lower())
         if text not in self.choices:
-            raise TracerError(f"{self.flag} cannot be {quoted(text)}. Choose from {self.metavar.replace('|', ', ')}.")
+            choices = [*self.choices, *["NUMBER"] * (self.kind == "text or number")]
+            raise TracerError(f"{self.flag} cannot be {quoted(text)}. Choose from {', '.join(choices)}.")
         return text
 
     def _check_number(self, value: Any) -> float:
@@ -158,6 +169,8 @@ HELD_OUT_OPTIONS = (
 )
 
 
+_FOR_A_MODEL = ("target", "drop", "id", "weights", "sheet", "range", "no_header", "encoding", "decimal", "test")
+MODEL_OPTIONS = tuple(option for option in (*DATA_OPTIONS, *HELD_OUT_OPTIONS) if option.name in _FOR_A_MODEL)
 LEAF_OPTIONS = (
     Option(
         "leaves", "whole", "N", "Grow best first to N leaves, at any depth unless --depth is given.", least=2, most=1024

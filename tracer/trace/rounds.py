@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
 from numpy.typing import NDArray
 
 from tracer.data.dataset import Floats, Ints
@@ -35,6 +36,10 @@ class Member(ABC):
         """Each training row's leaf in `tree`."""
         return fit.leaves
 
+    def importance(self, gains: Floats) -> Floats:
+        """By feature, from what its splits gained."""
+        return gains
+
     def split_columns(self) -> dict[str, NDArray[Any]]:
         """By node, what the tidy table `splits` has besides the rule."""
         return {}
@@ -46,6 +51,19 @@ class Member(ABC):
     def add_to(self, score: Floats, leaves: Ints) -> None:
         own = score if self.for_class is None else score[self.for_class]
         own += self.steps.take(leaves, axis=-1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WeighedMember(Member):
+    """One whose say is a weight of its own."""
+
+    alpha: float
+
+    def importance(self, gains: Floats) -> Floats:
+        """Its say, shared out. A stump's goes to its one feature, even if the cut gained nothing."""
+        if len(self.tree) == 3:
+            return abs(self.alpha) * (np.arange(len(gains)) == self.tree.feature[0])  # type: ignore[no-any-return]
+        return abs(self.alpha) * gains / (gains.sum() or 1)
 
 
 class Tally:

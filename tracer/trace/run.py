@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from typing import Any, Generic, Self, TypeVar, cast
@@ -26,6 +27,7 @@ WorkedT = TypeVar("WorkedT", bound=WorkedRound, covariant=True)
 
 class Run(ABC, Generic[RoundT, WorkedT]):
     title: str
+    importance_method: str  # in a line
     scores_its_start = False  # whether the start is a model in its own right, as round 0
 
     def __init__(self, data: Dataset, settings: Settings, learner: Learner, notes: Sequence[str] = ()) -> None:
@@ -73,12 +75,18 @@ class Run(ABC, Generic[RoundT, WorkedT]):
         """For each tree of a round, the class that it scores, or None where one tree scores them all."""
         return [None]
 
+    def worked_rounds(self, learner: Learner) -> Iterator[WorkedT]:
+        for worked in self.loop(learner):
+            yield (
+                worked if self.settings.may_stop else replace(worked, round=replace(worked.round, kept=True), stop=None)
+            )
+
     def fit(self, progress: Progress) -> Self:
         scoreboard, losses = _Scoreboard(self), []
         self.rounds = rounds = list[RoundT]()
         if self.scores_its_start:
             self.metrics_by_round[0] = scoreboard.measure(0)
-        for worked in self.loop(self.learner):
+        for worked in self.worked_rounds(self.learner):
             rounds.append(cast(RoundT, worked.round))
             number = worked.round.number
             if worked.round.kept:
@@ -96,7 +104,7 @@ class Run(ABC, Generic[RoundT, WorkedT]):
         """Every round, or one, with its row values."""
         trees = (member.grown for record in self.rounds for member in record.members)
         count = sum(only is None or record.number <= only for record in self.rounds)
-        for worked in islice(self.loop(GivenTrees(trees, self.learner)), count):
+        for worked in islice(self.worked_rounds(GivenTrees(trees, self.learner)), count):
             if only in (None, worked.round.number):
                 yield worked
 

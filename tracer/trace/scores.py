@@ -20,6 +20,14 @@ def winners(score: Floats) -> Ints:
     return np.argmax(score >= score.max(axis=0) - LEVEL, axis=0)  # type: ignore[no-any-return]
 
 
+def leads(y: Ints, score: Floats) -> Floats:
+    """How far each row's own class is ahead of the best of the others."""
+    if score.ndim == 1:
+        return (2 * y - 1) * score
+    is_own = y == np.arange(len(score))[:, None]
+    return score.T[is_own.T] - np.where(is_own, -np.inf, score).max(axis=0)  # type: ignore[no-any-return]
+
+
 def probabilities(logits: Floats) -> Floats:
     """(classes, rows)"""
     if logits.ndim == 1:

@@ -22,6 +22,7 @@ class Settings:
     patience: int | None = None
     tol: float = 0.0
     carry: Carry = EXACT
+    may_stop: bool = True  # a given model keeps all its trees, however they do on these rows
 
     @property
     def numbers(self) -> range:

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tracer.data.dataset import Dataset, Ints
+from tracer.data.dataset import Dataset, Floats, Ints
 from tracer.errors import TracerError
 from tracer.trace.rounds import Member
 from tracer.trace.run import AnyRun, Chunk
+from tracer.trees.learner import Fit
 from tracer.trees.sampling import Draws
 from tracer.trees.search import Candidates
 from tracer.trees.tree import Tree
@@ -91,6 +92,7 @@ def _splits_at(tree: Tree, nodes: Ints) -> Candidates:
 
 def _splits(run: AnyRun, only: int | None) -> Iterator[Chunk]:
     data, sampling = run.data, run.settings.sampling
+    fits = (fit for worked in run.replay(only) for fit in worked.fits)  # only if ranks are wanted
     # Every tree gives a chunk, if an empty one, so that the table always has its columns.
     for record in run.rounds:
         is_wanted = record.kept and only in (None, record.number)
@@ -102,9 +104,19 @@ def _splits(run: AnyRun, only: int | None) -> Iterator[Chunk]:
             chunk["left_node"] = tree.number[tree.left[nodes]]
             chunk["right_node"] = chunk["left_node"] + 1
             chunk |= {name: values[nodes] for name, values in member.split_columns().items()}
+            if run.settings.shape.ranks_cuts:
+                chunk["rank"] = _own_ranks(run, next(fits) if is_wanted else None, nodes)
             if drawn and sampling.max_features:
                 chunk["features_drawn"] = np.array(features_drawn(data, drawn, chunk["node"]), dtype=object)
             yield chunk
+
+
+def _own_ranks(run: AnyRun, fit: Fit | None, nodes: Ints) -> Floats:
+    """NaN for a split that is not among the rows' candidates."""
+    ranks = np.full(len(nodes), np.nan)
+    for found in run.learner.candidates(fit, pick=lambda cost: np.zeros(0, dtype=np.intp)) if fit else ():
+        ranks[np.searchsorted(nodes, found["node"])] = found["rank"]
+    return ranks
 
 
 def _candidates(run: AnyRun, only: int | None) -> Iterator[Chunk]:
@@ -126,7 +138,7 @@ def _candidate_chunk(data: Dataset, number: int, member: Member, found: Candidat
     chunk = _split_columns(data, number, member, found)
     # Under best-first growth a node's own split may never be made.
     chunk |= {"score": found.pop("score"), "chosen": found.pop("own") & ~tree.is_leaf[nodes]}
-    del found["low"], found["high"]
+    del found["low"], found["high"], found["count"]
     for name, values in found.items():
         chunk[name] = data.labels(values) if name.endswith("prediction") else values
     return chunk | {name: values[nodes] for name, values in member.candidate_columns().items()}

@@ -1,7 +1,7 @@
 """The criteria of classification trees. Of two classes, 0 is the negative and 1 the positive."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -52,7 +52,7 @@ class ClassCriterion(Criterion):
         assert weight is not None
         mass = level.sums(weight)
         # Each node's weights are scaled to sum to 1, so that a light node is not lost in a heavy one's running sum.
-        share = weight if level.is_everything else weight / level.spread(mass)
+        share = weight if level.is_everything else weight / level.spread(np.maximum(mass, _TINY))
         channels = [share * (target == label) for label in range(self.classes)]
         shares = [level.sums(channel) for channel in channels]
         return NodeTotals(
@@ -66,6 +66,14 @@ class ClassCriterion(Criterion):
 
     def _cost_unsplit(self, weights: Sequence[Floats]) -> Floats:
         return np.sum(weights, axis=0) - np.max(weights, axis=0)  # type: ignore[no-any-return]
+
+    def node_costs(
+        self, sums: Callable[[Floats | None], Floats], target: NDArray[Any], weight: Floats | None
+    ) -> Floats:
+        """By impurity, even where splits are chosen by their error, which a useful split may leave as it is."""
+        assert weight is not None
+        mass = np.maximum(sums(weight), _TINY)
+        return mass * self.impurity([sums(weight * (target == label)) / mass for label in range(self.classes)])
 
     def unsplit_formula(self, weights: Sequence[Expr], mass: Expr) -> Expr:
         return mass - MAX(*weights)

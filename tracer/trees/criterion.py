@@ -1,7 +1,7 @@
 """What the split search asks of a criterion. The criteria themselves are in class_criteria and squared_error."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -90,6 +90,12 @@ class Criterion(ABC):
     @abstractmethod
     def cost(self, left: Sums, right: Sums) -> Floats:
         """The score up to a per-node offset and scale. It is infinite if ruled out. The search's inner loop."""
+
+    @abstractmethod
+    def node_costs(
+        self, sums: Callable[[Floats | None], Floats], target: NDArray[Any], weight: Floats | None
+    ) -> Floats:
+        """What splits lower, and so how their importance is measured. `sums` adds up rows' values by node."""
 
     def extra_channels(self, totals: NodeTotals) -> Sequence[Floats]:
         """What `working` needs summed besides the search's own channels."""

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
-from tracer.data.dataset import Bools, Dataset, Ints
+from tracer.data.dataset import Bools, Dataset, Floats, Ints
 from tracer.trees.coded_features import CodedFeature, bundle_up
 from tracer.trees.cuts import Cuts, find_cuts
 from tracer.trees.learner import Fit, Learner
@@ -36,20 +36,22 @@ class Grower(Learner):
         np.empty(_SPARE_BYTES, dtype=np.uint8)
         self.shape = shape
         self._categorical = np.array([bool(feature.categories) for feature in data.features])
-        self._coded = {
-            scan: CodedFeature(scan.values(self.rows.x), self._categorical[scan.feature])
-            for scan in scans_of(data.features)
-        }
-        bundle_up(list(self._coded.values()))
-        # For each feature whose gaps may take either side, 1 in the rows that have one.
-        self._two_sided = {
-            scan.feature: np.isnan(self.rows.x[scan.feature]).astype(float)
-            for scan in self._coded
-            if scan.gaps and gaps_may_go_right(self.rows.x[scan.feature])
-        }
+        self._scans = scans_of(data.features)
         # Without row sampling every round's root has the same rows, and so the same cuts.
         self._root = Level.root(len(self.rows), self.rows.counted)
         self._root_cuts: dict[Scan, Cuts] = {}
+
+    @cached_property
+    def _coded(self) -> dict[Scan, CodedFeature]:
+        coded = {scan: CodedFeature(scan.values(self.rows.x), self._categorical[scan.feature]) for scan in self._scans}
+        bundle_up(list(coded.values()))
+        return coded
+
+    @cached_property
+    def _two_sided(self) -> dict[int, Floats]:
+        """For each feature whose gaps may take either side, 1 in the rows that have one."""
+        columns = {scan.feature: self.rows.x[scan.feature] for scan in self._scans if scan.gaps}
+        return {feature: np.isnan(own).astype(float) for feature, own in columns.items() if gaps_may_go_right(own)}
 
     def _tree_for(self, goal: Goal, draws: Draws | None) -> tuple[Tree, Ints]:
         grow = self._level_by_level if self.shape.leaves is None else self._best_first
@@ -105,8 +107,8 @@ class Grower(Learner):
     def candidates(self, fit: Fit, nodes: int | None = None, pick: Picker | None = None) -> Iterator[Candidates]:
         tree, last = fit.tree, len(fit.tree) if nodes is None else nodes
         for level in self._levels(tree, self._root_level(fit.draws), tree.stage[:last][-1]):
-            if tree.candidate_count[level.nodes].any():
-                yield from self._search(fit.goal, fit.draws, tree, level).candidates(tree, last, pick)
+            if (has_candidates := tree.candidate_count[level.nodes] > 0).any():
+                yield from self._search(fit.goal, fit.draws, tree, level, has_candidates).candidates(tree, last, pick)
 
     def _levels(self, tree: Tree, root: Level, last_stage: int) -> Iterator[Level]:
         """The nodes that each stage of a given tree's growth made."""
@@ -121,12 +123,12 @@ class Grower(Learner):
     def _root_level(self, draws: Draws | None) -> Level:
         return self._root if draws is None or draws.rows is None else Level.root(len(self.rows), draws.rows)
 
-    def _search(self, goal: Goal, draws: Draws | None, tree: Tree, level: Level) -> Search:
+    def _search(self, goal: Goal, draws: Draws | None, tree: Tree, level: Level, among: Bools | bool = True) -> Search:
         drawn = np.ones((level.count, len(self._categorical)), dtype=bool)
         if draws is not None:
             drawn = draws.features(tree.number[level.nodes])
-        drawn &= (level.sizes >= 2 * self.shape.min_leaf)[:, None]
-        wanted = {scan: drawn[:, scan.feature] & self._adds_cuts(scan, level) for scan in self._coded}
+        drawn &= (among & (level.sizes >= 2 * self.shape.min_leaf))[:, None]
+        wanted = {scan: drawn[:, scan.feature] & self._adds_cuts(scan, level) for scan in self._scans}
         return Search(goal, level, wanted, partial(self._cuts, level), self.shape)
 
     def _adds_cuts(self, scan: Scan, level: Level) -> Bools | bool:

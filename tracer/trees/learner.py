@@ -32,6 +32,11 @@ class Fit:
         return self.tree.gather(np.bincount(self.leaves, values, len(self.tree)))
 
     @property
+    def gains(self) -> Floats:
+        """Of each node's split."""
+        return self.tree.gains(self.goal.criterion.node_costs(self.node_sums, self.goal.target, self.goal.weight))
+
+    @property
     def is_mixed(self) -> bool:
         """Whether those rows differ in what was to be predicted."""
         return bool(self.goal.totals(Level.root(len(self.leaves), self.seen)).mixed[0])

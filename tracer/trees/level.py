@@ -20,6 +20,11 @@ def sums_by(group: Ints, values: Floats, groups: int) -> Floats:
     return sums
 
 
+def quotient(sums: Floats, mass: Floats) -> Floats:
+    """0 for a node without rows, such as a given tree may have."""
+    return np.divide(sums, mass, out=np.zeros_like(sums), where=mass > 0)
+
+
 class Level:
     """`rows` lists the first node's rows, then the second's, and so on. "In level order" means in that order."""
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -99,8 +100,13 @@ class Search:
         """
         nodes = self._level.nodes
         channels = paired([*self.totals.channels, *self._criterion.extra_channels(self.totals)])
+        all_own = {scan: self._own_cuts(scan, tree) for scan in self._scored}
+        own_cost = np.full(len(nodes), np.nan)
+        for scan, own_cuts in all_own.items():
+            own_cost[own_cuts >= 0] = self._scored[scan][1][own_cuts[own_cuts >= 0]]
+
         for scan, (cuts, cost) in self._scored.items():
-            counts, own_cuts = cuts.per_node[: last - nodes[0]], self._own_cuts(scan, tree)
+            counts, own_cuts = cuts.per_node[: last - nodes[0]], all_own[scan]
             if pick is None:
                 which = np.arange(counts.sum())
             else:
@@ -109,18 +115,41 @@ class Search:
             slot = np.searchsorted(cuts.per_node.cumsum(), which, side="right")
             left, right = _sides(cuts, channels, separately=True)
             low, high = _finite(*cuts.neighbours(which))
-            own = which == own_cuts[slot]
+            own, threshold = (
+                which == own_cuts[slot],
+                low if cuts.feature.categorical else self._shape.between(low, high),
+            )
+            is_level = cost[which] <= self._ceiling[slot]
+            ranks = {}
+            if self._shape.ranks_cuts:
+                ranks["rank"] = self._ranks(cost[which], slot)
+                is_level = (ranks["rank"] == self._ranks(own_cost, np.arange(len(nodes)))[slot]) & (
+                    own_cost[slot] < np.inf
+                )
             yield {
                 "node": nodes[slot],
                 "feature": np.full(len(which), scan.feature),
                 "gaps": np.full(len(which), scan.gaps, dtype="U5"),
-                "threshold": low if cuts.feature.categorical else self._shape.between(low, high),
+                "threshold": np.where(own, tree.threshold[nodes[slot]], threshold),
                 "low": low,
                 "high": high,
                 "own": own,
-                "tied": (cost[which] <= self._ceiling[slot]) & ~own,
+                "tied": is_level & ~own,
+                "count": self.candidate_count[slot],
+                **ranks,
                 **self._criterion.working(left.take(which), right.take(which), self.totals, slot),
             }
+
+    @cached_property
+    def _sorted_costs(self) -> list[Floats]:
+        """Of each node's candidates."""
+        by_scan = [np.split(cost, cuts.per_node.cumsum()[:-1]) for cuts, cost in self._scored.values()]
+        return [np.sort(np.concatenate(costs)) for costs in zip(*by_scan, strict=True)]
+
+    def _ranks(self, cost: Floats, slot: Ints) -> Ints:
+        """1 more than the number of a node's candidates that are clearly better. `slot` is in rising order."""
+        runs = np.split(cost - self.totals.tolerance[slot], np.searchsorted(slot, np.arange(1, self._level.count)))
+        return 1 + np.concatenate([own.searchsorted(run) for own, run in zip(self._sorted_costs, runs, strict=True)])
 
     def _own_cuts(self, scan: Scan, tree: Tree) -> Ints:
         """For each node, the cut of this scan that parts its rows as its split in the tree does, or -1."""
@@ -130,10 +159,18 @@ class Search:
         if other_side in self._scored:
             is_only_scan = self._scored[other_side][0].per_node == 0
             is_own &= is_only_scan | (tree.gaps_right[nodes] == (scan.gaps == "right"))
-        low, _ = cuts.neighbours(np.arange(cuts.per_node.sum()))
+        low, high = cuts.neighbours(np.arange(cuts.per_node.sum()))
         slot = np.repeat(np.arange(len(nodes)), cuts.per_node)
-        passed = np.bincount(slot[low <= tree.limit[nodes][slot]], minlength=len(nodes))
-        return np.where(is_own & (passed > 0), _starts(cuts.per_node) + passed - 1, -1)
+        limit = tree.limit[nodes][slot]
+        # A cut that is at a value, and not between two, is known by that value.
+        is_here = (
+            low == limit
+            if cuts.feature.categorical or not self._shape.has_midpoints
+            else (low <= limit) & (limit < high)
+        )
+        found, which = np.full(len(nodes), -1), np.flatnonzero(is_here & is_own[slot])
+        found[slot[which]] = which
+        return found
 
 
 def _finite(low: Floats, high: Floats) -> tuple[Floats, Floats]:

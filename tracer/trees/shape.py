@@ -24,6 +24,7 @@ class TreeShape:
     # By column and then threshold. "library" takes the first column, and in it the cut furthest from its gaps' side.
     ties: Literal["first", "last", "library"] = "first"
     least_gain: float | None = None  # that a split must exceed; with None the best cut is made whatever it gains
+    ranks_cuts: bool = False  # for given trees, whose cuts need not be the best
 
     @property
     def is_stump(self) -> bool:

@@ -1,6 +1,6 @@
 """The criterion of regression trees: the least squared error about each side's mean."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ from tracer.data.dataset import Floats, Ints
 from tracer.document.expr import Expr, total, weighted
 from tracer.document.functions import SQRT
 from tracer.trees.criterion import SIDES, Criterion, NodeTotals, Sums, Terms, Working, group_of
-from tracer.trees.level import Level
+from tracer.trees.level import Level, quotient
 
 NOISE = 1e-13  # as a share of the largest target: a difference this small is rounding
 _RELATIVE_TOLERANCE = 1e-10
@@ -26,7 +26,7 @@ class SquaredError(Criterion):
 
     def totals(self, target: NDArray[Any], weight: Floats | None, level: Level) -> NodeTotals:
         mass = level.sizes.astype(float) if weight is None else level.sums(weight)
-        mean = level.sums(target if weight is None else weight * target) / mass
+        mean = quotient(level.sums(target if weight is None else weight * target), mass)
         # Centring on each node's mean keeps the running sums small, and so accurate.
         centred = target - level.spread(mean)
         channels = [centred] if weight is None else [weight * centred, weight]
@@ -58,6 +58,13 @@ class SquaredError(Criterion):
         other /= _mass(right)
         cost += other
         return np.negative(cost, out=cost)
+
+    def node_costs(
+        self, sums: Callable[[Floats | None], Floats], target: NDArray[Any], weight: Floats | None
+    ) -> Floats:
+        """Up to a sum of squares, which no split changes. As in scikit-learn, per unit of the root's weight."""
+        mass, centred = sums(weight), target - target.mean()
+        return -quotient(sums(centred if weight is None else weight * centred) ** 2, mass) / mass[0]  # type: ignore[no-any-return]
 
     def extra_channels(self, totals: NodeTotals) -> Sequence[Floats]:
         return [totals.details["squares"]]

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tracer.data.dataset import Bools, Floats, Ints
 
+_Outputs = TypeVar("_Outputs", Floats, Ints)
 _Spread = Callable[[NDArray[Any]], NDArray[Any]]
 
 
@@ -39,6 +40,24 @@ class Tree:
     @property
     def stages(self) -> int:
         return int(self.stage[-1])
+
+    # A tree that was fitted elsewhere brings its own figures. Ours take those that are worked out from the rows.
+
+    def own_outputs(self, worked_out: _Outputs) -> _Outputs:
+        """By node."""
+        return worked_out
+
+    def own_say(self, worked_out: float) -> float:
+        return worked_out
+
+    def own_gains(self, worked_out: Floats) -> Floats:
+        """By node."""
+        return worked_out
+
+    def gains(self, costs: Floats) -> Floats:
+        """By node, how much its split lowers these costs of the nodes. 0 for a leaf."""
+        right = np.minimum(self.left + 1, len(self) - 1)
+        return np.where(self.is_leaf, 0.0, costs - costs[self.left] - costs[right])
 
     def leaves(self, x: Floats) -> Ints:
         """The leaf that each column of x, which is (features, rows), ends in."""

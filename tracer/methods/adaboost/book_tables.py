@@ -12,7 +12,7 @@ from tracer.methods.adaboost.final_tables import AdaFinalTables
 from tracer.methods.adaboost.handles import vote_cells
 from tracer.methods.adaboost.learner_tables import AdaLearnerTables
 from tracer.methods.adaboost.round_tables import AdaRoundTables
-from tracer.sheets.candidate_table import CandidateTable
+from tracer.sheets.candidate_table import CandidateMaker, CandidateTable
 from tracer.sheets.row_set import RowSet
 from tracer.sheets.rule_text import visible
 from tracer.trace.metrics import PredictionColumns
@@ -77,7 +77,7 @@ class _BesideRows(CandidateTable):
 
 
 class BookLearnerTables(AdaLearnerTables):
-    def candidate_table(self, node: int, kind: type[CandidateTable] = _RulesOnly) -> CandidateTable:
+    def candidate_table(self, node: int, kind: CandidateMaker | None = _RulesOnly) -> CandidateTable:
         data = self.context.data
         is_books = isinstance(self.criterion, CountedGini | ShareError) and not self.context.shape.has_midpoints
         has_one_number = len(data.features) == 1 and not data.features[0].categories

@@ -12,7 +12,7 @@ from tracer.methods.adaboost.handles import AdaNodeColumns, weight_cells
 from tracer.methods.adaboost.rounds import Voter, WorkedAdaRound
 from tracer.methods.adaboost.run import AdaRun
 from tracer.methods.adaboost.vote_columns import leaf_text
-from tracer.sheets.candidate_table import CandidateTable
+from tracer.sheets.candidate_table import CandidateMaker, CandidateTable
 from tracer.sheets.context import Context
 from tracer.sheets.handles import CandidateColumns, table_key
 from tracer.sheets.node_table import NodeWorking
@@ -74,8 +74,9 @@ class AdaLearnerTables:
             topic="candidates",
         )
 
-    def candidate_table(self, node: int, kind: type[CandidateTable] = CandidateTable) -> CandidateTable:
+    def candidate_table(self, node: int, kind: CandidateMaker | None = None) -> CandidateTable:
         first_root = None if self.run.settings.resamples else CandidateColumns(table_key(1, "node1"))
+        kind = kind or self.context.candidate_table
         return kind(self.cells, node, self.rows.column_of(self.row.y), self.draws.fitted_weights, first_root)
 
     def _leaf_text(self, node: int) -> str:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from tracer.document.expr import Expr, cases, join, when
-from tracer.document.figures import Chart
+from tracer.document.figures import Chart, Figure
 from tracer.document.functions import EXP, OR
 from tracer.document.model import Column, Input, Kind, Section, Table
 from tracer.errors import counted
@@ -14,6 +14,7 @@ from tracer.methods.adaboost.figures import vote_scale
 from tracer.methods.adaboost.final_tables import AdaFinalTables
 from tracer.methods.adaboost.handles import HISTORY, LOGARITHM, learner_cells
 from tracer.methods.adaboost.learner_tables import learner_name, learner_name_formula
+from tracer.methods.adaboost.margins import margin_section
 from tracer.methods.adaboost.point_tables import AdaPoint
 from tracer.methods.adaboost.pool_tables import PoolRoundTables
 from tracer.methods.adaboost.round_tables import AdaRoundTables
@@ -48,7 +49,13 @@ class AdaLesson(Lesson):
 
     def final_section(self, context: Context) -> Section:
         tables = self.final_tables(context, self.run)
-        return tables.section(model_figure(context, None, vote_scale(context)), AdaPoint(context), tables.weight_step())
+        return tables.section(self.fit_figure(context), AdaPoint(context), tables.weight_step())
+
+    def fit_figure(self, context: Context) -> Figure | None:
+        return model_figure(context, None, vote_scale(context))
+
+    def margin_section(self, context: Context) -> Section:
+        return margin_section(context, self.run)
 
     def leaf_text(self, context: Context, member: Voter, node: int) -> str:
         return leaf_text(context, member, node)

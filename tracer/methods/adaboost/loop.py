@@ -27,7 +27,7 @@ def adaboost(data: Dataset, settings: AdaSettings, learner: Learner) -> Iterator
         # Fit a learner to the weighted rows, or to rows drawn by weight, and weigh its mistakes.
         criterion, sample = settings.criterion(data, number), lot.sample(data, w)
         fit = learner.fit(Goal(criterion, y, sample.weights), sample.draws)
-        votes = leaf_votes(criterion, fit.tree, fit.leaves, y, sample.weights)
+        votes = fit.tree.own_outputs(leaf_votes(criterion, fit.tree, fit.leaves, y, sample.weights))
         predictions = votes[fit.leaves]
         missed = predictions != y
         error = float((w * missed).sum()) / (len(y) if settings.divides_error else 1)
@@ -36,10 +36,10 @@ def adaboost(data: Dataset, settings: AdaSettings, learner: Learner) -> Iterator
         rejection, is_perfect = _reason_to_reject(settings, fit.tree, error, classes), settings.shortfall(error) == 0
         if rejection or is_perfect:
             alpha = 0.0 if rejection else math.copysign(convention.perfect_alpha(alpha_sum), 0.5 - error)
-            updated = w
         else:
             alpha = carry(convention.alpha(error, classes, settings.learning_rate))
-            updated = convention.update(w, missed, alpha)
+        alpha = fit.tree.own_say(alpha)
+        updated = w if is_perfect else convention.update(w, missed, alpha)
         normalized = carry(updated / updated.sum())
 
         voter = Voter(tree=fit.tree, votes=votes, alpha=alpha, classes=classes)

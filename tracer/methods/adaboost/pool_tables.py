@@ -11,7 +11,7 @@ from tracer.document.model import Column, Step, Table, step
 from tracer.methods.adaboost.figures import RoundFigures
 from tracer.methods.adaboost.learner_tables import AdaLearnerTables
 from tracer.methods.adaboost.round_tables import AdaRoundTables
-from tracer.sheets.candidate_table import CandidateTable
+from tracer.sheets.candidate_table import CandidateMaker, CandidateTable
 from tracer.sheets.node_table import NodeWorking
 from tracer.sheets.row_pictures import MOST_POINTS, row_names
 from tracer.sheets.rule_text import visible
@@ -37,7 +37,7 @@ class _Classifiers(CandidateTable):
 
 
 class PoolTables(AdaLearnerTables):
-    def candidate_table(self, node: int, kind: type[CandidateTable] = _Classifiers) -> CandidateTable:
+    def candidate_table(self, node: int, kind: CandidateMaker | None = _Classifiers) -> CandidateTable:
         return super().candidate_table(node, kind)
 
     def node_working(self) -> NodeWorking:

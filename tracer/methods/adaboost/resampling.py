@@ -95,7 +95,7 @@ def weighting_settings(data: Dataset, options: Options, depth: int) -> dict[str,
         given = counted(len(lots), "round")
         raise TracerError(f"--rounds is {options['rounds']}, but --draws has rows for {given}. Give --draws for each.")
     fields = shared_settings(data, {"rounds": len(lots), **options} if lots else options, depth)
-    fields |= {"resamples": bool(lots) or "resample" in options, "given_lots": lots}
+    fields |= {"resamples": bool(lots) or options.get("resample", False), "given_lots": lots}
     start = WeightingSettings(**fields).starting_weights(data)
     if not (start if data.train.counted is None else start[data.train.counted]).all():
         raise TracerError(f"--carry-digits {options['carry_digits']} rounds a starting weight to 0. Carry more digits.")

@@ -12,7 +12,8 @@ from tracer.document.functions import MAX, MIN, TIDY
 from tracer.methods.adaboost.conventions import Convention
 from tracer.methods.adaboost.pool_criteria import PICKS
 from tracer.methods.adaboost.resampling import Sample, WeightingSettings
-from tracer.trace.rounds import Member, Round, WorkedRound
+from tracer.trace.rounds import Round, WeighedMember, WorkedRound
+from tracer.trace.scores import leads
 from tracer.trees.class_criteria import ClassCriterion
 
 _PLACES = 12  # weights that add up to 1 may miss it by less
@@ -55,9 +56,8 @@ def no_votes(classes: int, rows: int) -> Floats:
 
 @final
 @dataclass(frozen=True, kw_only=True)
-class Voter(Member):
+class Voter(WeighedMember):
     votes: Ints  # by node, a class
-    alpha: float
     classes: int
 
     @property
@@ -90,3 +90,7 @@ class WorkedAdaRound(WorkedRound):
     predictions: Ints
     updated: Floats
     normalized: Floats
+
+    def margins(self, y: Ints) -> Floats:
+        """By how much of the whole vote each row's own class leads, from −1 to 1."""
+        return leads(y, self.score) / (self.round.alpha_sum or 1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -58,7 +59,10 @@ def _convention(data: Dataset, options: Options) -> tuple[Convention, list[str]]
 
 
 class AdaRun(Run[AdaRound, WorkedAdaRound]):
-    title = "AdaBoost"
+    title, importance_method = (
+        "AdaBoost",
+        "Each learner shares its α among its splits, by how much each lowers the impurity",
+    )
     settings: AdaSettings
 
     @property
@@ -91,10 +95,23 @@ class AdaRun(Run[AdaRound, WorkedAdaRound]):
         return two_class_log_loss(logits[0] * as_sign(cells.row.y, cells.classes))
 
     def summary_columns(self) -> Chunk:
-        return {
+        columns = {
             "error": np.array([record.error for record in self.kept]),
             "alpha": np.array([record.voter.alpha for record in self.kept]),
         }
+        return columns | ({"bound": self.normalizers.cumprod()} if len(self.data.classes) == 2 else {})
+
+    @cached_property
+    def normalizers(self) -> Floats:
+        """Of two classes, each round's Σ w · exp(−α · ŷ · y). Their product bounds the training error.
+
+        SAMME's α is twice that α, and its sum of updated weights is not this sum.
+        """
+        missed = np.array([record.error for record in self.kept]) * (
+            len(self.data.train) if self.settings.divides_error else 1
+        )
+        alpha = np.array([record.voter.alpha for record in self.kept]) / (2 if self.settings.convention.samme else 1)
+        return (1 - missed) * np.exp(-alpha) + missed * np.exp(np.where(missed > 0, alpha, 0))  # type: ignore[no-any-return]
 
     def row_chunks(self, only: int | None) -> Iterator[Chunk]:
         data, y = self.data, self.data.train.y
@@ -114,4 +131,5 @@ class AdaRun(Run[AdaRound, WorkedAdaRound]):
             else:
                 own |= {f"score_{code}": votes for code, votes in enumerate(worked.score)}
             own["ensemble_prediction"] = data.labels(self.predictions(worked.score))
+            own["margin"] = worked.margins(y)
             yield row_chunk(data, record.number, record.voter, worked.fits[0].leaves, own, record.kept)

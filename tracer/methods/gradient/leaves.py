@@ -9,6 +9,7 @@ import numpy as np
 
 from tracer.data.dataset import Floats, Ints
 from tracer.trees.learner import Fit
+from tracer.trees.level import quotient
 
 WEIGHT_SLACK = 1e-12  # a running weight this close to a share of the total has reached it
 
@@ -39,6 +40,10 @@ class Leaves:
     def by_tree(self, per_node: Floats) -> list[Floats]:
         return np.split(per_node, np.cumsum(self.tree_sizes[:-1], dtype=np.intp))
 
+    def as_given(self, fits: Sequence[Fit], values: Floats) -> Floats:
+        """These values, unless the trees came with their own."""
+        return np.concatenate([fit.tree.own_outputs(own) for fit, own in zip(fits, self.by_tree(values), strict=True)])
+
     def sum(self, values: Floats) -> Floats:
         weighted = values if self.weight is None else self.weight * values
         return np.bincount(self.of_row.ravel(), weighted.ravel(), sum(self.tree_sizes)).astype(float)
@@ -48,7 +53,7 @@ class Leaves:
         return self.sum(np.ones(self.of_row.shape))
 
     def mean(self, values: Floats) -> Floats:
-        return np.divide(self.sum(values), self.mass, out=np.zeros_like(self.mass), where=self.mass > 0)
+        return quotient(self.sum(values), self.mass)
 
     def median(self, values: Floats) -> Floats:
         """A weight counts as that many rows, and an even count takes the mean of the middle two."""

@@ -1,6 +1,7 @@
 """Gradient boosting's lesson: its wording and settings, and which tables show its rounds."""
 
 from tracer.document.expr import Expr, join, lift
+from tracer.document.figures import Figure
 from tracer.document.functions import largest_size
 from tracer.document.model import Column, Section
 from tracer.methods.gradient import PARAMETERS, RATE
@@ -39,8 +40,10 @@ class GradientLesson(Lesson):
         return self.round_tables(context, self.run, number, worked).section()
 
     def final_section(self, context: Context) -> Section:
-        figure = model_figure(context, None, prediction_scale(context, self.run.settings.loss))
-        return self.final_tables(context, self.run).section(figure, GradientPoint(context, self.run))
+        return self.final_tables(context, self.run).section(self.fit_figure(context), GradientPoint(context, self.run))
+
+    def fit_figure(self, context: Context) -> Figure | None:
+        return model_figure(context, None, prediction_scale(context, self.run.settings.loss))
 
     def leaf_text(self, context: Context, member: ValuedTree, node: int) -> str:
         return leaf_text(context, member, node)

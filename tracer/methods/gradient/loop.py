@@ -34,7 +34,7 @@ def gradient_boosting(data: Dataset, settings: GradientSettings, learner: Learne
 
         # Give each leaf the value that most lowers the loss of its rows, and take a step that way.
         leaves = Leaves.of(fits)
-        values = carry(loss.leaf_values(leaves, y, F, r))
+        values = leaves.as_given(fits, carry(loss.leaf_values(leaves, y, F, r)))
         h = values[leaves.of_row]
         new_F = F + carry(rate * h)
 

@@ -69,6 +69,7 @@ def _start(data: Dataset, loss: Loss, init: str | float) -> Floats:
 
 class GradientRun(Run[GradientRound, WorkedGradientRound]):
     title, scores_its_start = "Gradient boosting", True
+    importance_method = "A split gains the fall in the squared error of its residuals"
     settings: GradientSettings
 
     @property

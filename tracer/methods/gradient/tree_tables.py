@@ -14,7 +14,6 @@ from tracer.methods.gradient.rounds import WorkedGradientRound, of_class
 from tracer.methods.gradient.run import GradientRun
 from tracer.methods.gradient.score_columns import term_column
 from tracer.methods.gradient.tree_parts import TreeTables
-from tracer.sheets.candidate_table import CandidateTable
 from tracer.sheets.handles import LEAF, SETTINGS
 from tracer.sheets.metric_table import Stops
 from tracer.sheets.node_sums import node_sums
@@ -37,7 +36,7 @@ class GradientTreeTables(TreeTables):
     def steps(self) -> list[Step]:
         cells, residual = self.cells, self.row.residual.span()
         parts = TreeParts(
-            lambda node: CandidateTable(cells, node, residual, self._rows.weight),
+            lambda node: cells.context.candidate_table(cells, node, residual, self._rows.weight),
             self._node_working(),
             self._leaf_text,
             self.figures.scatter,

@@ -1,7 +1,7 @@
 """Each row's gradient g and hessian h, in numpy and as formulas. A row's weight multiplies both."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -14,32 +14,35 @@ from tracer.methods.gradient.losses.loss import Loss
 LEAST_HESSIAN = 1e-16  # as in the library, so that a cover is never 0
 
 
-class _Hessian(NamedTuple):
-    text: str
-    of: Callable[[Any], Any]  # from the prediction, as an array or as a cell
+@dataclass(frozen=True)
+class Derivatives:
+    loss: Loss
+    weight: Floats | None
+    softmax_factor: float = 2.0  # the library doubles the softmax's hessian, in place of Friedman's (K − 1) / K
 
+    @property
+    def _factor(self) -> float:
+        return self.softmax_factor if self.loss.name == "softmax" else 1
 
-# The library doubles the softmax's, in place of Friedman's (K − 1) / K.
-_HESSIANS = {
-    "squared": _Hessian("1", lambda _: 1),
-    "log": _Hessian("p(1 − p)", lambda p: p * (1 - p)),
-    "softmax": _Hessian("2p(1 − p)", lambda p: 2 * p * (1 - p)),
-}
+    def _hessian(self, p: Any) -> Any:
+        """From the prediction, as an array or as a cell."""
+        if self.loss.name == "squared":
+            return 1
+        return p * (1 - p) if self._factor == 1 else self._factor * p * (1 - p)
 
+    def of(self, y: Floats, F: Floats) -> tuple[Floats, Floats]:
+        prediction = self.loss.prediction(F)
+        g, h = prediction - y, np.maximum(self._hessian(prediction), np.full(F.shape, LEAST_HESSIAN))
+        return (g, h) if self.weight is None else (self.weight * g, self.weight * h)
 
-def derivatives(loss: Loss, y: Floats, F: Floats, weight: Floats | None) -> tuple[Floats, Floats]:
-    prediction = loss.prediction(F)
-    g, h = prediction - y, np.maximum(_HESSIANS[loss.name].of(prediction), np.full(F.shape, LEAST_HESSIAN))
-    return (g, h) if weight is None else (weight * g, weight * h)
+    def formulas(self, row: RowCells, weight: Ref) -> tuple[Expr, Expr]:
+        prediction = row.own.p if self.loss.terms_before_residual(row) else row.F
+        g, h = prediction - row.y, self._hessian(prediction)
+        h = AT_LEAST(h, LEAST_HESSIAN) if isinstance(h, Expr) else lift(h)
+        return (g, h) if self.weight is None else (weight * g, weight * h)
 
-
-def derivative_formulas(loss: Loss, row: RowCells, weight: Ref | None) -> tuple[Expr, Expr]:
-    prediction = row.own.p if loss.terms_before_residual(row) else row.F
-    g, h = prediction - row.y, _HESSIANS[loss.name].of(prediction)
-    h = AT_LEAST(h, LEAST_HESSIAN) if isinstance(h, Expr) else lift(h)
-    return (g, h) if weight is None else (weight * g, weight * h)
-
-
-def derivative_text(loss: Loss, weighted: bool) -> str:
-    g, h = " − ".join(reversed(loss.residual_text.split(" − "))), _HESSIANS[loss.name].text
-    return f"g = w · ({g}), h = w · {h}" if weighted else f"g = {g}, h = {h}"
+    @property
+    def text(self) -> str:
+        factor = "" if self._factor == 1 else f"{self._factor:.4g}"
+        g, h = ("F − y", "1") if self.loss.name == "squared" else ("p − y", f"{factor}p(1 − p)")
+        return f"g = {g}, h = {h}" if self.weight is None else f"g = w · ({g}), h = w · {h}"

@@ -2,17 +2,16 @@
 
 from dataclasses import replace
 
-from tracer.document.expr import Expr, guard, join
+from tracer.document.expr import Expr, guard, join, lift
 from tracer.document.model import Section
 from tracer.methods.gradient.class_tables import ClassFinalTables, ClassRoundTables
 from tracer.methods.gradient.lesson import ClassLesson, GradientLesson
 from tracer.methods.gradient.round_tables import GradientRoundTables
 from tracer.methods.gradient.tree_parts import TreeTables
 from tracer.methods.xgboost import PENALTIES
-from tracer.methods.xgboost.derivatives import derivative_text
 from tracer.methods.xgboost.handles import PENALTY
 from tracer.methods.xgboost.run import XGBoostRun
-from tracer.methods.xgboost.tree_tables import XGBoostTreeTables
+from tracer.methods.xgboost.tree_tables import UnprunedTreeTables, XGBoostTreeTables
 from tracer.sheets.context import Context
 from tracer.sheets.data_sheet import MethodInputs, number_setting
 from tracer.sheets.handles import SETTINGS
@@ -33,8 +32,10 @@ class XGBoostRoundTables(GradientRoundTables):
     run: XGBoostRun
 
     def tree_tables(self, fit: Fit | None, draws: Draws | None, for_class: int | None) -> TreeTables:
-        grown = TreeCells(self.round, self.run.settings.similarity, fit, draws, for_class, prefix="grown_")
-        return XGBoostTreeTables(self.run, grown, self.worked)
+        cells = TreeCells(self.round, self.run.settings.similarity, fit, draws, for_class)
+        if self.run.settings.gamma is None:
+            return UnprunedTreeTables(self.run, cells, self.worked)
+        return XGBoostTreeTables(self.run, replace(cells, prefix="grown_"), self.worked)
 
 
 class ClassXGBoostRoundTables(XGBoostRoundTables, ClassRoundTables):
@@ -47,15 +48,16 @@ class XGBoostLesson(GradientLesson):
 
     def method_line(self, context: Context) -> Expr:
         settings, alpha = self.run.settings, PENALTY.reg_alpha
-        derivatives = derivative_text(settings.loss, weighted=context.train.weight is not None)
+        opening, gamma = f"XGBoost, {settings.loss.name}", join(", γ = ", PENALTY.least_gain)
+        if settings.gamma is None:
+            opening, gamma = settings.loss.name.capitalize(), lift("")
         return join(
-            f"XGBoost, {settings.loss.name} loss: {derivatives}; similarity = G² / (H + λ); ",
+            f"{opening} loss: {settings.derivatives.text}; similarity = G² / (H + λ); ",
             f"{settings.similarity.gain_text}; new F = F + ",
             SETTINGS.rate,
             " · −G / (H + λ). λ = ",
             PENALTY.reg_lambda,
-            ", γ = ",
-            PENALTY.least_gain,
+            gamma,
             ", least cover ",
             PENALTY.least_cover,
             ".",
@@ -65,7 +67,7 @@ class XGBoostLesson(GradientLesson):
 
     def introduction(self, context: Context, final: Section) -> Introduction:
         return Introduction(
-            "XGBoost adds up small trees, each grown on the loss's first two derivatives, and held back by penalties."
+            f"{self.run.title} adds up small trees, grown on the loss's first two derivatives under penalties."
         )
 
     def inputs(self, context: Context) -> MethodInputs:
@@ -84,6 +86,7 @@ class XGBoostLesson(GradientLesson):
                     "Of each side of a cut",
                 ),
             )
+            if value is not None
         ]
         columns, checks = zip(*penalties, strict=True)
         return replace(inputs, columns=[*inputs.columns, *columns], checks=[*inputs.checks, *checks])

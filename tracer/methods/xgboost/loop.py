@@ -7,8 +7,7 @@ import numpy as np
 from tracer.data.dataset import Dataset
 from tracer.methods.gradient.loop import reason_to_refuse_steps, reason_to_stop
 from tracer.methods.gradient.rounds import GradientRound, WorkedGradientRound
-from tracer.methods.xgboost.derivatives import derivatives
-from tracer.methods.xgboost.rounds import SAME_GAIN, Grown, PrunedTree, XGBoostSettings
+from tracer.methods.xgboost.rounds import Grown, PrunedTree, XGBoostSettings
 from tracer.trees.learner import Fit, Learner
 from tracer.trees.pruning import pruned, surviving_splits
 from tracer.trees.search import Goal
@@ -24,7 +23,7 @@ def xgboost(data: Dataset, settings: XGBoostSettings, learner: Learner) -> Itera
 
     for number in settings.numbers:
         # Grow a tree on each row's first and second derivative of the loss.
-        g, h = derivatives(loss, y, F, data.train.weight)
+        g, h = settings.derivatives.of(y, F)
         goals = [Goal(settings.similarity, *own) for own in zip(np.atleast_2d(g), np.atleast_2d(h), strict=True)]
         fits = list(map(learner.fit, goals, settings.sampling.draws(data, number, len(goals))))
 
@@ -49,12 +48,12 @@ def xgboost(data: Dataset, settings: XGBoostSettings, learner: Learner) -> Itera
 def finished(fit: Fit, settings: XGBoostSettings, for_class: int | None) -> PrunedTree:
     """G, H, gain and the like have an entry a node of the grown tree."""
     grown, similarity = fit.tree, settings.similarity
-    G, H = fit.node_sums(fit.goal.target), fit.node_sums(fit.goal.weight)
-    gain = similarity.gains(grown, G, H)
+    G, H = fit.node_sums(fit.goal.target), similarity.some_cover(fit.node_sums(fit.goal.weight))
+    gain = grown.gains(-similarity.scale * similarity.of(G, H))
 
-    stays = surviving_splits(grown, gain >= settings.gamma * (1 - SAME_GAIN))
+    stays = surviving_splits(grown, settings.is_strong(gain))
     tree, home = pruned(grown, stays)
-    values = similarity.leaf_values(G, H)[np.isin(grown.number, tree.number)]
+    values = grown.own_outputs(similarity.leaf_values(G, H))[np.isin(grown.number, tree.number)]
     return PrunedTree(
         tree=tree,
         values=settings.carry(values),

@@ -28,10 +28,10 @@ class Pruning:
         """`cells` are the grown tree's. `grown` is None for a round that did not run."""
         self._cells, self._grown = cells, grown
         self._node, self._own = SimilarityNodeColumns(cells.node.table), PruningColumns(cells.key("pruning"))
-        self._gamma = cast(XGBoostSettings, cells.context.run.settings).gamma
+        self._settings = cast(XGBoostSettings, cells.context.run.settings)
 
     def _verdict(self, grown: Grown, index: int) -> str:
-        if grown.gain[index] >= self._gamma * (1 - SAME_GAIN):
+        if self._settings.is_strong(grown.gain[index]):
             return _STRONG
         return _SHELTERED if grown.stays[index] else _PRUNED
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from tracer.data.dataset import Bools, Floats, Ints
 from tracer.methods.gradient.rounds import GradientSettings, ValuedTree
+from tracer.methods.xgboost.derivatives import Derivatives
 from tracer.methods.xgboost.similarity import Similarity
 from tracer.trees.learner import Fit
 from tracer.trees.tree import Tree
@@ -18,7 +19,11 @@ SAME_GAIN = 1e-10  # a gain within this share of γ has reached it
 @dataclass(frozen=True, kw_only=True)
 class XGBoostSettings(GradientSettings):
     similarity: Similarity
-    gamma: float
+    derivatives: Derivatives
+    gamma: float | None  # None for given trees, which are taken as they are
+
+    def is_strong(self, gain: Floats) -> Bools:
+        return gain >= (-np.inf if self.gamma is None else self.gamma * (1 - SAME_GAIN))
 
 
 class Grown(NamedTuple):

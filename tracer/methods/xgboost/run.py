@@ -6,7 +6,7 @@ from dataclasses import replace
 from tracer.data.dataset import Dataset
 from tracer.methods.gradient.rounds import WorkedGradientRound, of_class
 from tracer.methods.gradient.run import GradientRun, gradient_settings
-from tracer.methods.xgboost.derivatives import derivatives
+from tracer.methods.xgboost.derivatives import Derivatives
 from tracer.methods.xgboost.loop import xgboost
 from tracer.methods.xgboost.rounds import XGBoostSettings
 from tracer.methods.xgboost.similarity import LEAST_GAIN, Similarity
@@ -30,19 +30,22 @@ def new_run(data: Dataset, given: Options) -> "XGBoostRun":
     similarity = Similarity(
         options["reg_lambda"], options["reg_alpha"], options["min_child_weight"], options.get("gain") == "half"
     )
-    settings = XGBoostSettings(**gradient_settings(data, options), similarity=similarity, gamma=options["gamma"])
+    shared = gradient_settings(data, options)
+    derivatives = Derivatives(shared["loss"], data.train.weight)
+    settings = XGBoostSettings(**shared, similarity=similarity, derivatives=derivatives, gamma=options["gamma"])
     shape = replace(settings.shape, strict=True, least_gain=similarity.scale * LEAST_GAIN)
     return XGBoostRun(data, replace(settings, shape=shape), Grower(data, shape))
 
 
 class XGBoostRun(GradientRun):
     title = "XGBoost"
+    importance_method = "importance = the total gain of its splits that pruning leaves / that of all"
     settings: XGBoostSettings
 
     def loop(self, learner: Learner) -> Iterator[WorkedGradientRound]:
         return xgboost(self.data, self.settings, learner)
 
     def goal_columns(self, worked: WorkedGradientRound, fit: Fit, for_class: int | None) -> Chunk:
-        g, h = derivatives(worked.loss, worked.y, worked.before, self.data.train.weight)
+        g, h = self.settings.derivatives.of(worked.y, worked.before)
         columns = {"residual": worked.loss.residual(worked.y, worked.before), "gradient": g, "hessian": h}
         return {name: of_class(values, for_class) for name, values in columns.items()}

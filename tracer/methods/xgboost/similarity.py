@@ -1,6 +1,6 @@
 """XGBoost's criterion: the gain in similarity. G and H are the sums of some rows' gradients and hessians."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +13,6 @@ from tracer.document.functions import MIN, SHRINK
 from tracer.methods.xgboost.handles import PENALTY
 from tracer.trees.criterion import SIDES, Criterion, NodeTotals, Sums, Terms, Working, group_of
 from tracer.trees.level import Level
-from tracer.trees.tree import Tree
 
 LEAST_GAIN = 1e-6  # that the library takes for any gain at all
 _RELATIVE_TOLERANCE = 1e-12
@@ -63,16 +62,19 @@ class Similarity(Criterion):
     def has_cover_formula(H: Expr) -> Expr:
         return PENALTY.least_cover * _ENOUGH <= H
 
-    def gains(self, tree: Tree, G: Floats, H: Floats) -> Floats:
-        """Of each split that was made."""
-        similarity, left = self.of(G, H), tree.left[~tree.is_leaf]
-        gain = np.zeros(len(tree))
-        gain[~tree.is_leaf] = similarity[left] + similarity[left + 1] - similarity[~tree.is_leaf]
-        return self.scale * gain
+    def node_costs(
+        self, sums: Callable[[Floats | None], Floats], target: NDArray[Any], weight: Floats | None
+    ) -> Floats:
+        return -self.scale * self.of(sums(target), self.some_cover(sums(weight)))
+
+    @staticmethod
+    def some_cover(H: Floats) -> Floats:
+        """A given tree may have a node without rows."""
+        return np.maximum(H, 1e-300)
 
     def totals(self, target: NDArray[Any], weight: Floats | None, level: Level) -> NodeTotals:
         assert weight is not None
-        G, H = level.sums(target), level.sums(weight)
+        G, H = level.sums(target), self.some_cover(level.sums(weight))
         return NodeTotals(
             [target, weight],
             mixed=np.ones(level.count, dtype=bool),

@@ -10,13 +10,11 @@ from tracer.document.figures import Figure
 from tracer.document.model import Column, Step, Table, step
 from tracer.methods.gradient.rounds import WorkedGradientRound
 from tracer.methods.gradient.tree_parts import TreeTables
-from tracer.methods.xgboost.derivatives import derivative_formulas, derivative_text
 from tracer.methods.xgboost.handles import DerivativeColumns, SimilarityNodeColumns
 from tracer.methods.xgboost.pruning_tables import Pruning
 from tracer.methods.xgboost.rounds import PrunedTree
 from tracer.methods.xgboost.run import XGBoostRun
 from tracer.methods.xgboost.similarity import Similarity
-from tracer.sheets.candidate_table import CandidateTable
 from tracer.sheets.handles import LEAF, SETTINGS
 from tracer.sheets.node_table import NodeWorking
 from tracer.sheets.routes import route_table
@@ -37,14 +35,14 @@ class XGBoostTreeTables(TreeTables):
             fit = replace(fit, tree=self._pruned.tree, leaves=self._pruned.leaves_of(fit))
         super().__init__(run, replace(grown, fit=fit, prefix=""), worked)
         self.figures = replace(self.figures, target=("gradient", "g"))
-        self._grown, self._similarity = grown, run.settings.similarity
+        self._grown, self._settings, self._similarity = grown, run.settings, run.settings.similarity
         self._derivatives = DerivativeColumns(grown.goal.table)
         self._before, self._after = (SimilarityNodeColumns(own.node.table) for own in (grown, self.cells))
 
     def steps(self) -> list[Step]:
         cells, grown, own = self.cells, self._grown, self._derivatives
         parts = TreeParts(
-            lambda node: CandidateTable(grown, node, own.g.span(), own.h.span()),
+            lambda node: cells.context.candidate_table(grown, node, own.g.span(), own.h.span()),
             self._growth_working(),
             self._similarity_text,
             self.figures.scatter,
@@ -63,8 +61,7 @@ class XGBoostTreeTables(TreeTables):
 
     def _derivative_table(self) -> Table:
         cells, rows, own, fit = self.cells, self._rows, self._derivatives, self.cells.fit
-        weight = None if rows.weight is None else rows.given.weight
-        g, h = derivative_formulas(self._loss, self._row_cells, weight)
+        g, h = self._settings.derivatives.formulas(self._row_cells, rows.given.weight)
         gradients = hessians = None
         if fit and fit.goal.weight is not None:
             gradients, hessians = fit.goal.target[rows.index], fit.goal.weight[rows.index]
@@ -73,7 +70,7 @@ class XGBoostTreeTables(TreeTables):
             Column(own.h, "Hessian h", hessians, h, symbol="h", alias=cells.alias("hess")),
         ]
         sentence = "The gradient is the slope of a row's loss, and so minus its residual. The hessian is its curvature."
-        method = self._loss.residual_method.rpartition("residual r")[0] + derivative_text(self._loss, bool(weight))
+        method = self._loss.residual_method.rpartition("residual r")[0] + self._settings.derivatives.text
         return self._goal_table("The gradients and hessians", columns, sentence, method, [own.g, own.h])
 
     # Step 3: the tree as it is grown.
@@ -143,6 +140,15 @@ class XGBoostTreeTables(TreeTables):
 
     # Step 5: the leaves' values.
 
+    def _leaf_formulas(self) -> dict[int, Expr]:
+        node = self._after
+        value = Similarity.leaf_formula(node.G, node.H)
+        return self.cells.per_node(lambda n: value if n > 1 else guard(Similarity.has_cover_formula(node.H), value, 0))
+
+    @property
+    def _leaf_method(self) -> Expr:
+        return join("leaf value = −G / (H + λ);  step = ", SETTINGS.rate, " · leaf value")
+
     def _leaf_table(self, pruning: Pruning) -> Table:
         cells, node, before, member = self.cells, self._after, self._before, self._pruned
         G = H = None
@@ -151,9 +157,7 @@ class XGBoostTreeTables(TreeTables):
                 cells.by_node(member.of_remaining(sums)) for sums in (member.before_pruning.G, member.before_pruning.H)
             )
         *places, split = pruning.remaining_columns(cells)
-        value = Similarity.leaf_formula(node.G, node.H)
-        formulas = cells.per_node(lambda n: value if n > 1 else guard(Similarity.has_cover_formula(node.H), value, 0))
-        leaf_value, leaf_step = self._value_columns(formulas)
+        leaf_value, leaf_step = self._value_columns(self._leaf_formulas())
         columns = [
             *places,
             Column(node.G, "G", G, before.G),
@@ -181,7 +185,7 @@ class XGBoostTreeTables(TreeTables):
             cells.node_slots,
             guard=node.node.ne(""),
             sentence=guard(cells.round.runs, sentence),
-            method=join("leaf value = −G / (H + λ);  step = ", SETTINGS.rate, " · leaf value"),
+            method=self._leaf_method,
             worked=[column.at(leaf) for leaf in leaves[:4] for column in (node.value, node.step)],
             omitted=cells.nodes_omitted,
             topic="splits",
@@ -193,3 +197,22 @@ class XGBoostTreeTables(TreeTables):
             return None
         g, h = fit.goal.target, fit.goal.weight
         return self.figures.leaf_values(np.divide(-g, h, out=np.zeros_like(g), where=h > 0), "−g / h")
+
+
+class UnprunedTreeTables(XGBoostTreeTables):
+    """For a given tree, of which nothing is known before any pruning. One table has its nodes and its values."""
+
+    update_step = 4
+
+    def steps(self) -> list[Step]:
+        cells, own, node, working = self.cells, self._derivatives, self._after, self._growth_working()
+        columns = [*working.columns, *self._value_columns(self._leaf_formulas())]
+        parts = TreeParts(
+            lambda number: cells.context.candidate_table(cells, number, own.g.span(), own.h.span()),
+            replace(working, columns=columns, method=self._leaf_method, worked=[node.value, node.step], title=""),
+            self._leaf_text,
+            self.figures.scatter,
+        )
+        *candidates, tree = tree_steps(cells, 2, parts)
+        derivatives = step(self._derivative_table(), self.figures.residuals())
+        return [derivatives, *candidates, step(*tree.blocks, self._fit_figure())]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tracer.document.figures import Cut, Layer, Line, Numbers, Plot, Points, Regions, Stems
+from tracer.document.figures import Bars, Cut, Layer, Line, Numbers, Plot, Points, Regions, Stems
 from tracer.render.drawing import MOST_LEGEND_ENTRIES, colour_of, series_of, short, wrapped
 from tracer.render.palette import INK
 from tracer.render.svg.axis import Axis
@@ -60,7 +60,7 @@ class Drawing:
     @property
     def legend(self) -> list[tuple[list[Shape], str]]:
         """Each label, with a sample to draw in a box 28 by 16."""
-        named = [layer for layer in self.plot.layers if not isinstance(layer, Regions | Stems) and layer.label]
+        named = [layer for layer in self.plot.layers if not isinstance(layer, Regions) and layer.label]
         return [(_sample(layer), layer.label) for layer in named[:MOST_LEGEND_ENTRIES]]
 
     @property
@@ -88,6 +88,11 @@ class Drawing:
             if layer.axis == "x":
                 return [_cut(f"M{self.across(layer.at)} {start}V{end}")]
             return [_cut(f"M{start} {self.down(layer.at)}H{end}")]
+        if isinstance(layer, Bars):
+            sides = self.across(layer.x - layer.width / 2), self.across(layer.x + layer.width / 2)
+            boxes = zip(*sides, self.down(layer.base), self.down(layer.y), strict=True)
+            path = "".join(f"M{left} {base}H{right}V{top}H{left}z" for left, right, base, top in boxes)
+            return [Shape(path, colour_of(layer.tone))]
         if isinstance(layer, Stems):
             ends = zip(
                 self.across(layer.x).tolist(), self.down(layer.base).tolist(), self.down(layer.y).tolist(), strict=True
@@ -112,6 +117,9 @@ def _axis(plot: Plot, name: str) -> Axis:
         return Axis.of_numbers(getattr(regions, name), margin=0)
     values = [getattr(layer, name) for layer in plot.layers if not isinstance(layer, Cut)]
     values += [layer.base for layer in plot.layers if isinstance(layer, Stems) and name == "y"]
+    values += [
+        layer.x + side for layer in plot.layers if isinstance(layer, Bars) and name == "x" for side in (-0.5, 0.5)
+    ]
     values += [[layer.at] for layer in plot.layers if isinstance(layer, Cut) and layer.axis == name]
     if name == "y" and plot.log_y:
         return Axis.of_logarithms(np.concatenate(values))
@@ -155,7 +163,9 @@ def _polygon(x: float, y: float, radii: list[float], turn: float) -> str:
     return f"M{'L'.join(corners)}z"
 
 
-def _sample(layer: Line | Points | Cut) -> list[Shape]:
+def _sample(layer: Line | Points | Cut | Stems) -> list[Shape]:
+    if isinstance(layer, Stems):
+        return [Shape("M6 1H22V15H6z", colour_of(layer.tone))]
     if isinstance(layer, Cut):
         return [_cut("M0 8H28")]
     middle = np.array([14.0]), np.array([8.0])

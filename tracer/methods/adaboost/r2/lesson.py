@@ -1,6 +1,7 @@
 """AdaBoost.R2's lesson: its wording and settings."""
 
 from tracer.document.expr import Expr, join, when
+from tracer.document.figures import Figure
 from tracer.document.functions import largest_size
 from tracer.document.model import Column, Kind, Section
 from tracer.methods.adaboost import RATE
@@ -37,7 +38,10 @@ class R2Lesson(Lesson):
             [self.run.settings.starting_weights(self.run.data), *after],
             "The worse a row is fitted, the more of its weight it keeps.",
         )
-        return tables.section(model_figure(context, None, median_scale(context)), R2Point(context), history)
+        return tables.section(self.fit_figure(context), R2Point(context), history)
+
+    def fit_figure(self, context: Context) -> Figure | None:
+        return model_figure(context, None, median_scale(context))
 
     def leaf_text(self, context: Context, member: Regressor, node: int) -> str:
         return output_text(context, member, node)

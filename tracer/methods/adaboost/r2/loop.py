@@ -11,6 +11,7 @@ from tracer.methods.adaboost.r2.rounds import R2Round, R2Settings, Regressor, We
 from tracer.trace.rounds import StopReason
 from tracer.trees.class_criteria import TOLERANCE
 from tracer.trees.learner import Learner
+from tracer.trees.level import quotient
 from tracer.trees.search import Goal
 
 
@@ -24,7 +25,8 @@ def adaboost_r2(data: Dataset, settings: R2Settings, learner: Learner) -> Iterat
         # Fit a tree to rows that are drawn by their weights.
         sample = lot.sample(data, w)
         fit = learner.fit(Goal(settings.criterion, y, sample.weights), sample.draws)
-        values = carry(fit.node_sums(sample.weights * y) / fit.node_sums(sample.weights))
+        means = quotient(fit.node_sums(sample.weights * y), fit.node_sums(sample.weights))
+        values = fit.tree.own_outputs(carry(means))
 
         # Measure it on all the rows, each error as a share of the largest.
         errors = _errors(y, values[fit.leaves], w, settings.criterion.noise)
@@ -42,7 +44,7 @@ def adaboost_r2(data: Dataset, settings: R2Settings, learner: Learner) -> Iterat
             updated = w * beta ** ((1 - loss) * rate)
         normalized = carry(updated / updated.sum())
 
-        tree = Regressor(tree=fit.tree, values=values, alpha=alpha)
+        tree = Regressor(tree=fit.tree, values=values, alpha=fit.tree.own_say(alpha))
         median.add(tree, fit.leaves)
         is_kept = stop != "chance" or number == 1  # the model needs one tree, however poor
         yield WorkedR2Round(

@@ -11,7 +11,7 @@ from tracer.document.figures import Figure, Layer
 from tracer.document.functions import ABS, LN, MAX, OR, SCALE, every
 from tracer.document.model import Column, Kind, Section, Table, facts, step
 from tracer.document.notation import subscript
-from tracer.methods.adaboost.draw_tables import DrawTables
+from tracer.methods.adaboost.draw_tables import DrawTables, weight_formula
 from tracer.methods.adaboost.handles import NormalizerColumns, weight_cells
 from tracer.methods.adaboost.r2.handles import (
     NOISE_SETTING,
@@ -24,7 +24,6 @@ from tracer.methods.adaboost.r2.median_tables import MEDIAN_METHOD, median_colum
 from tracer.methods.adaboost.r2.rounds import Regressor, WorkedR2Round
 from tracer.methods.adaboost.r2.run import R2Run
 from tracer.methods.adaboost.weight_tables import normalizer_table, sum_column, underflow_stop
-from tracer.sheets.candidate_table import CandidateTable
 from tracer.sheets.context import Context
 from tracer.sheets.handles import KEPT, SETTINGS
 from tracer.sheets.metric_table import Scored, Stops, metric_table
@@ -60,7 +59,7 @@ class R2RoundTables:
         scored = [Scored(number, rows, median_cells(number, rows.name).table) for rows in self.round.sets]
         target = self.rows.column_of(self.row.y)
         parts = TreeParts(
-            lambda node: CandidateTable(cells, node, target, self.draws.fitted_weights),
+            lambda node: context.candidate_table(cells, node, target, self.draws.fitted_weights),
             self._node_working(),
             lambda node: output_text(context, self.worked.round.members[0], node) if self.worked else "",
             self._scatter,
@@ -98,7 +97,9 @@ class R2RoundTables:
         output = self.carry.formula(node.sum / node.weight)
         return NodeWorking(
             columns=[
-                summed(node.weight, "Draws", times, Kind.COUNT),
+                summed(node.weight, "Draws", times, Kind.COUNT)
+                if self.run.settings.resamples
+                else summed(node.weight, "Weight", times),
                 summed(node.sum, "Sum of targets", times * y),
                 Column(node.mean, "mean", None, node.sum / node.weight, working=True),
                 summed(node.unsplit, "Squared error", times * (y - node.mean) ** 2),
@@ -211,7 +212,7 @@ class R2RoundTables:
                 own.weight,
                 "Weight",
                 self._shown(lambda worked: worked.weights),
-                self.draws.own.weight,
+                weight_formula(self.round),
                 symbol="w",
                 alias=self.cells.alias("w"),
             ),

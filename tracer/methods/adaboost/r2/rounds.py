@@ -10,7 +10,7 @@ from tracer.data.dataset import Floats, Ints
 from tracer.document.expr import Expr
 from tracer.document.functions import EXP
 from tracer.methods.adaboost.resampling import Sample, WeightingSettings
-from tracer.trace.rounds import Member, Round, Tally, WorkedRound
+from tracer.trace.rounds import Member, Round, Tally, WeighedMember, WorkedRound
 from tracer.trees.squared_error import SquaredError
 
 HALFWAY = 0.5 - 1e-12  # a running weight this close to half the total has reached it
@@ -43,9 +43,8 @@ class R2Settings(WeightingSettings):
 
 @final
 @dataclass(frozen=True, kw_only=True)
-class Regressor(Member):
+class Regressor(WeighedMember):
     values: Floats  # by node
-    alpha: float
 
     @property
     def steps(self) -> Floats:

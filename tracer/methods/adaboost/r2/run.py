@@ -19,7 +19,7 @@ from tracer.trees.squared_error import NOISE, SquaredError
 
 def new_r2_run(data: Dataset, options: Options) -> "R2Run":
     settings = R2Settings(
-        **weighting_settings(data, {**options, "resample": True}, depth=3),
+        **weighting_settings(data, {"resample": True, **options}, depth=3),
         loss=ROW_LOSSES[options.get("loss", "linear")],
         criterion=SquaredError(NOISE * float(np.abs(data.train.y).max()), symbol="y"),
     )
@@ -28,6 +28,7 @@ def new_r2_run(data: Dataset, options: Options) -> "R2Run":
 
 class R2Run(Run[R2Round, WorkedR2Round]):
     title = "AdaBoost.R2"
+    importance_method = "Each tree shares its α among its splits, by how much each lowers the squared error"
     settings: R2Settings
 
     @property

@@ -1,0 +1,78 @@
+"""`tracer model`, on the files that the libraries save."""
+
+import pickle
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import xgboost
+from models import fitted
+
+import tracer
+
+
+def save(folder, kind, classes=2, **settings):
+    model, x, y, _ = fitted(kind, classes, **settings)
+    path = folder / ("model.json" if kind == "xgboost" else "model.txt")
+    getattr(model, "booster_", model).save_model(path)
+    x.assign(y=y)[["y", *x.columns]].to_csv(folder / "train.csv")
+    return model, x, y, path
+
+
+@pytest.mark.parametrize("kind", ["xgboost", "lightgbm"])
+@pytest.mark.parametrize("is_installed", [True, False])
+def test_a_file_gives_the_models_own_probabilities(cli, tmp_path, monkeypatch, kind, is_installed):
+    model, x, _, path = save(tmp_path, kind)
+    expected = model.predict_proba(x)[:, 1]
+    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
+    if not is_installed:
+        monkeypatch.setitem(sys.modules, kind, None)
+    result = cli("model", path, "train.csv", "--table", "rows", "--round", 5, "-o", "rows.csv")
+    assert pd.read_csv("rows.csv").probability.tolist() == pytest.approx(expected, abs=1e-6)
+    assert ("were not checked" in result.stderr) != is_installed
+    assert "do not look like" not in result.stderr
+
+
+def test_every_format_is_written(cli, tmp_path):
+    path = save(tmp_path, "lightgbm", n_estimators=1, num_leaves=2)[-1]
+    outputs = [word for kind in ("xlsx", "html", "pptx", "docx", "tex", "md", "svg") for word in ("-o", f"a.{kind}")]
+    result = cli("model", path, "train.csv", "--max-rows", 6, "--max-candidates", 3, "--explain", 2, *outputs)
+    assert result.stdout.count("Wrote") == 7
+    assert "could not fit them again" in cli("model", path, "train.csv").stderr
+    assert "would be overwritten" in cli("model", path, "train.csv", "-o", "train.csv", code=2).stderr
+
+
+@pytest.mark.parametrize("method", ["hist", "exact"])
+def test_xgboosts_penalties_are_recovered_from_its_nodes(tmp_path, saved, method):
+    settings = {"learning_rate": 0.15, "reg_lambda": 2.5, "reg_alpha": 0.4, "subsample": 0.8, "tree_method": method}
+    _, x, y, path = save(tmp_path, "xgboost", 0, **settings)
+    for model in (path, xgboost.Booster(model_file=path)):  # a loaded booster reports the defaults
+        text = saved(tracer.from_model(model, x, y), "a.md", table="summary", fragment=True).read_text("utf-8")
+        assert all(part in text for part in ("F + 0.15 ·", "λ = 2.5", "α = 0.4"))
+
+
+def test_penalties_that_one_stump_cannot_settle_are_not_made_up(tmp_path):
+    model, x, y, path = save(tmp_path, "xgboost", 0, n_estimators=1, max_depth=1, reg_lambda=40, base_score=0)
+    trace = tracer.from_model(path, x, y)
+    assert any("do not settle them" in note for note in trace.notes)
+    assert trace.predict(x) == pytest.approx(model.predict(x), abs=1e-6)
+
+
+class _Touches:
+    def __reduce__(self):
+        return Path.touch, (Path("touched"),)
+
+
+def test_other_files_are_refused_and_a_pickle_is_never_loaded(cli, tmp_path):
+    whole = save(tmp_path, "xgboost")[-1].read_bytes(), save(tmp_path, "lightgbm")[-1].read_bytes()
+    for content, message in [
+        (pickle.dumps(_Touches()), "is a pickle, which is never loaded"),
+        (pickle.dumps(_Touches(), protocol=0), "is not XGBoost's JSON"),
+        (b"", "is not XGBoost's JSON"),
+        *((content[:2_000], "damaged or cut short") for content in whole),
+    ]:
+        Path("given.json").write_bytes(content)
+        assert message in cli("model", "given.json", "train.csv", code=2).stderr
+    assert "Cannot read" in cli("model", "absent.json", "train.csv", code=2).stderr
+    assert not Path("touched").exists()

@@ -1,0 +1,72 @@
+import pandas as pd
+import pytest
+from models import fitted
+from samples import close, small_table
+
+import tracer
+
+
+def test_the_textbooks_row_8():
+    found = tracer.adaboost(convention="standard").explain(8)
+    assert found.path.tolist() == ["the start", "X > 4.5", "X ≤ 8.5", "X > 7.5"]
+    close(found.contribution, [0, -1.0986122887, 0.8047189562, 0.6931471806])
+    close(found.score, found.contribution.cumsum())
+
+
+@pytest.mark.parametrize("classes", [0, 2, 3])
+@pytest.mark.parametrize("kind", ["gradient", "histogram"])
+def test_contributions_add_up_to_the_models_raw_score(kind, classes):
+    model, x, y, _ = fitted(kind, classes)
+    trace, raw = tracer.from_model(model, x, y), (model.decision_function if classes else model.predict)(x)
+    for row in (5, x.iloc[4], x.iloc[[4]], x.iloc[4].to_dict(), x.iloc[4].tolist(), x.to_numpy()[4], x.to_numpy()[4:5]):
+        found = trace.explain(row)
+        close(found.groupby("class").contribution.sum() if classes > 2 else found.contribution.sum(), raw[4])
+
+
+def test_a_vote_on_many_classes_and_a_median():
+    model, x, y, _ = fitted("adaboost", 3)
+    votes = tracer.from_model(model, x, y).explain(1).groupby("class").contribution.sum()
+    close(votes.sum(), model.estimator_weights_.sum())
+    assert votes.idxmax() == model.predict(x)[0]
+    model, x, y, _ = fitted("adaboost", 0)
+    close(tracer.from_model(model, x, y).explain(1).score[1:], [staged[0] for staged in model.staged_predict(x)])
+
+
+def test_rows_by_name_held_out_or_with_a_gap():
+    pool = tracer.adaboost(example="mit-6034-2012")
+    pd.testing.assert_frame_equal(pool.explain("C"), pool.explain(3))
+    data = small_table(0)
+    trace = tracer.gbm(data, holdout=0.5)
+    close([trace.explain(row).score.iloc[-1] for row in range(1, 41)], trace.predict(data))
+    assert tracer.xgboost().explain({"dosage": None}).path[1] == "dosage is missing"
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [(0, "Rows count from 1, here to 10"), ("Z=1", "no column 'X'"), ([1, 2], "1 are needed"), ([[1], [2]], "One row")],
+)
+def test_a_row_that_is_not_there(row, message):
+    with pytest.raises(tracer.TracerError, match=message):
+        tracer.adaboost().explain(row)
+
+
+def test_the_command_line(cli):
+    assert "comes to -2.65, so it is predicted to be -2.65" in cli("xgboost", "--explain", "dosage=3").stdout
+    cli(
+        "gbm",
+        "--example=statquest-classification",
+        "--explain",
+        "likes_popcorn=Yes,age=25,color=Green",
+        "--table=explain",
+        "-o",
+        "a.csv",
+    )
+    assert pd.read_csv("a.csv").score.iloc[-1] == pytest.approx(2.299, abs=1e-3)
+    assert "Say which row" in cli("gbm", "--figure", "waterfall", "-o", "a.png", code=2).stderr
+
+
+def test_the_waterfalls_bars_join_end_to_end():
+    trace = tracer.gbm(example="statquest-regression")
+    bars = sorted(trace.plot("waterfall", row=2).axes[0].patches, key=lambda bar: bar.get_x())
+    close([bar.get_height() for bar in bars], trace.explain(2).contribution)
+    close([bar.get_y() + bar.get_height() for bar in bars], trace.explain(2).score)

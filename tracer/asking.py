@@ -1,0 +1,96 @@
+"""The questions that a user asks of a run, by option or by call, become their answers."""
+
+import re
+from collections.abc import Iterable
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from tracer.data.arrays import row_frame
+from tracer.document.model import Section
+from tracer.errors import TracerError, quoted, suggestion
+from tracer.questions.comparison import Comparison
+from tracer.questions.explanation import Explanation
+from tracer.questions.importance import importance_chunk, importance_section
+from tracer.resolve import Result
+from tracer.sheets.context import Context
+from tracer.sheets.plan import View
+from tracer.trace.run import Chunk
+
+_MOST_VALUES = 6
+
+
+def explanation(result: Result, row: Any) -> Explanation:
+    """`row` is a row's number or name, or a new row's values. As text, those read "age=40,colour=red"."""
+    data = result.run.data
+    if isinstance(row, str | Integral) and not isinstance(row, bool):
+        for rows in data.row_sets.values():
+            for labels in (map(str, rows.numbers.tolist()), rows.names or ()):
+                for place in (place for place, label in enumerate(labels) if label == str(row)):
+                    return Explanation(result.run, rows.x[:, [place]].copy(), f"row {row}")
+        if "=" not in str(row):
+            last, example = max(rows.numbers[-1] for rows in data.row_sets.values()), data.features[0].name
+            raise TracerError(
+                f"--explain: there is no row {quoted(row)}. Rows count from 1, here to {last}. "
+                f"For a new row, give its values, as in {quoted(example + '=3')}."
+            )
+        # A comma parts two values only before the next name, so that 1,5 may be a number.
+        row = {
+            name.strip(): value
+            for name, _, value in (part.rpartition("=") for part in re.split(r",(?=[^,]*=)", str(row)))
+        }
+    x = result.features_of(row_frame(row, result.array_columns(np.size(row))))
+    return Explanation(result.run, x, "the new row")
+
+
+def comparison(result: Result, name: str, values: Iterable[Any]) -> Comparison:
+    if result.rerun is None:
+        raise TracerError("--compare fits the model again, which cannot be done for one that was fitted elsewhere.")
+    options = {option.name: option for option in result.comparable}
+    key = name.strip().removeprefix("--").replace("-", "_")
+    if key not in options:
+        raise TracerError(f"--compare cannot vary {quoted(name)}. {suggestion(key, options)}")
+    option = options[key]
+    checked = list(
+        dict.fromkeys(option.check(option.parsed(value) if isinstance(value, str) else value) for value in values)
+    )
+    if not 2 <= len(checked) <= _MOST_VALUES:
+        raise TracerError(f"--compare takes 2 to {_MOST_VALUES} different values, as in learning-rate=0.1,0.5,1.")
+    return Comparison(option, {value: result.rerun({key: value}) for value in checked})
+
+
+class Questions:
+    """Those that a view asks, outright or by picking one's table or figure."""
+
+    def __init__(self, result: Result, view: View) -> None:
+        self._result, self._view, picked = result, view, {view.table, view.figure}
+        self._importance = view.importance or "importance" in picked
+        self._margins = view.margins or bool(picked & {"margins", "bound"})
+        if picked & {"explain", "waterfall"} and view.explain is None:
+            raise TracerError("Say which row to explain, as in --explain 3.")
+        if picked & {"compare", "fits"} and view.compare is None:
+            raise TracerError("Say what to compare, as in --compare learning-rate=0.1,0.5,1.")
+        self._explanation = None if view.explain is None else explanation(result, view.explain)
+        name, _, values = (view.compare or "").partition("=")
+        self._comparison = None if view.compare is None else comparison(result, name, values.split(","))
+
+    def __bool__(self) -> bool:
+        return bool(self._importance or self._margins or self._explanation or self._comparison)
+
+    def sections(self, context: Context) -> list[Section]:
+        asked = [
+            self._comparison and self._comparison.section(context),
+            self._explanation and self._explanation.section(context),
+            importance_section(context) if self._importance else None,
+            self._result.lesson.margin_section(context) if self._margins else None,
+        ]
+        return [section for section in asked if section]
+
+    def chunks(self, table: str) -> Iterable[Chunk] | None:
+        """None for a table that answers none of them."""
+        if table == "explain" and self._explanation:
+            return [self._explanation.chunk()]
+        if table == "compare" and self._comparison:
+            return list(self._comparison.chunks())
+        return [importance_chunk(self._result.run)] if table == "importance" else None

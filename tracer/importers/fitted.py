@@ -1,0 +1,134 @@
+"""A fitted model, in no library's terms."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Literal, NamedTuple, NoReturn, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracer.data.dataset import Bools, Floats, Ints
+from tracer.errors import TracerError
+from tracer.trace.options import Options
+from tracer.trees.tree import Tree
+
+_MOST_DEPTH = 60  # a node's number doubles at each level
+_FAR = 1e90  # a threshold past this only parts the gaps from the values
+_Outputs = TypeVar("_Outputs", Floats, Ints)
+
+
+class Nodes(NamedTuple):
+    """One tree as its library stores it: an entry a node, in any order but with the root first."""
+
+    left: Ints  # -1 for a leaf
+    right: Ints
+    feature: Ints
+    threshold: Floats  # as it is shown
+    limit: Floats  # the greatest float64 that goes left
+    gaps_left: Bools
+    output: NDArray[Any]  # a leaf's class, or its value before the learning rate
+    gain: Floats
+    mass: Floats  # of the rows that it was fitted to; see FittedModel.mass_is
+
+
+@dataclass(frozen=True, kw_only=True)
+class FittedModel:
+    name: str
+    method: str  # the one of ours whose tables show it
+    options: Options  # that method's, as the model has them
+    rounds: Sequence[Sequence[Nodes]]  # a tree a round, or a tree a class
+    feature_count: int
+    feature_names: Sequence[str] = ()
+    spelt: Callable[[str], str] = str  # how the library would spell a column's name
+    classes: int = 0
+    labels: Sequence[Any] = ()  # of the classes, if it records them
+    start: Floats | None = None  # with an entry a score; None where its first leaves have the best constant in them
+    says: Sequence[float] = ()  # each tree's α, where it has one
+    takes_gaps: bool = False
+    strict: bool = False  # a value that equals a threshold goes right
+    softmax_hessian: float = 2.0  # as a multiple of p(1 − p)
+    mass_is: Literal["rows", "weight"] = "rows"  # the count of rows, or the sum of what weighs them in the search
+    share: float | None = 1.0  # of the rows, that a tree was fitted to; None if that is not known
+    restraints: Sequence[str] = ()  # why its cut need not be the best
+    unknown: Sequence[str] = ()  # notes on what it does not record
+    # The library's own raw scores of (rows, features), or for a vote its probabilities: (rows,) or (rows, classes).
+    answers: Callable[[Floats], Floats] | None
+    tolerance: float = 1e-9
+
+
+@dataclass(frozen=True)
+class FittedTree(Tree):
+    outputs: NDArray[Any]
+    stored_gains: Floats
+    mass: Floats
+    say: float
+
+    def own_outputs(self, worked_out: _Outputs) -> _Outputs:
+        return self.outputs
+
+    def own_say(self, worked_out: float) -> float:
+        return self.say
+
+    def own_gains(self, worked_out: Floats) -> Floats:
+        return self.stored_gains
+
+    def bare(self) -> Tree:
+        """Its splits alone."""
+        return Tree(*(getattr(self, field.name) for field in fields(Tree)))
+
+
+def fitted_tree(nodes: Nodes, say: float, beyond: Floats, most_cuts: int) -> FittedTree:
+    """`beyond` has, for each feature, a threshold past all its values."""
+    levels, numbers = [np.zeros(1, dtype=np.intp)], [np.ones(1, dtype=np.intp)]
+    while (is_split := nodes.left[levels[-1]] >= 0).any():
+        if len(levels) > _MOST_DEPTH or sum(map(len, levels)) > len(nodes.left):
+            raise TracerError(f"The model has a tree of over {_MOST_DEPTH} levels, or one that is damaged.")
+        parents = levels[-1][is_split]
+        levels.append(np.column_stack([nodes.left[parents], nodes.right[parents]]).ravel())
+        numbers.append((2 * numbers[-1][is_split, None] + np.arange(2)).ravel())
+
+    own, number = Nodes._make(values[np.concatenate(levels)] for values in nodes), np.concatenate(numbers)
+    is_split, feature = own.left >= 0, np.where(own.left >= 0, own.feature, -1)
+    threshold = np.where(np.abs(own.threshold) < _FAR, own.threshold, np.sign(own.threshold) * beyond[feature])
+    return FittedTree(
+        number=number,
+        parent=np.append(-1, np.searchsorted(number, number[1:] // 2)),
+        stage=np.repeat(np.arange(len(levels)), list(map(len, levels))),
+        left=np.where(is_split, np.searchsorted(number, 2 * number), np.arange(len(number))),
+        feature=feature,
+        threshold=threshold,
+        limit=np.minimum(own.limit, np.finfo(float).max),
+        gaps_right=is_split & ~own.gaps_left,
+        spacing=np.maximum(1e-5 * np.abs(threshold), 1e-12),  # prints the digits of a float32
+        categorical=np.zeros(len(number), dtype=bool),
+        candidate_count=is_split * most_cuts,  # only a bound, until its nodes are searched
+        outputs=own.output,
+        stored_gains=np.where(is_split, own.gain, 0.0),
+        mass=own.mass,
+        say=say,
+    )
+
+
+def float32_limit(greatest: NDArray[np.float32]) -> Floats:
+    """The greatest float64 that is at most this once it has been rounded to float32."""
+    halfway = (greatest.astype(float) + np.nextafter(greatest, np.float32(np.inf))) / 2
+    return np.where(halfway.astype(np.float32) <= greatest, halfway, np.nextafter(halfway, -np.inf))  # type: ignore[no-any-return]
+
+
+def refuse(model: str, what: str, way_out: str) -> NoReturn:
+    raise TracerError(f"This {model} model has {what}, which cannot be traced. {way_out}")
+
+
+def restraints(reasons: Mapping[str, object]) -> list[str]:
+    """Those that apply."""
+    return [reason for reason, applies in reasons.items() if applies]
+
+
+BINS, ROWS_DRAWN, FEATURES_DRAWN = (
+    "it tries cuts only at the edges of its bins",
+    "each tree saw only a sample of the rows",
+    "each split could use only some of the features",
+)
+UNKNOWN_ROWS = (
+    "The model does not record which rows each tree saw. Candidates and sums are worked out from all the rows given."
+)

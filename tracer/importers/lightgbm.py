@@ -1,0 +1,140 @@
+"""LightGBM's models, from their text."""
+
+import re
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracer.data.dataset import Ints
+from tracer.errors import TracerError, quoted
+from tracer.importers.fitted import (
+    BINS,
+    FEATURES_DRAWN,
+    ROWS_DRAWN,
+    UNKNOWN_ROWS,
+    FittedModel,
+    Nodes,
+    refuse,
+    restraints,
+)
+
+_LOSSES = {"regression": "squared", "binary sigmoid:1": "log", "multiclass": "softmax"}
+_IS_CATEGORICAL, _GAPS_LEFT = 1, 2  # bits of a split's decision_type; the two above them say what a gap is
+_NOTHING_IS_A_GAP, _ZERO_IS_A_GAP = 0, 1
+
+
+def read_lightgbm(model: Any) -> FittedModel | None:
+    """Of an estimator or a booster. None for any other kind of model."""
+    if not any(kind.__module__.startswith("lightgbm.") for kind in type(model).__mro__):
+        return None
+    if hasattr(model, "fit") and not model.__sklearn_is_fitted__():
+        raise TracerError(f"This {type(model).__name__} has not been fitted. Call its fit(X, y) first.")
+    booster = getattr(model, "booster_", model)
+    if not hasattr(booster, "model_to_string"):
+        return None
+    fitted = _fitted(booster.model_to_string())
+    return replace(
+        fitted, labels=list(getattr(model, "classes_", ())), answers=partial(booster.predict, raw_score=True)
+    )
+
+
+def read_lightgbm_file(content: bytes) -> FittedModel:
+    model = _fitted(text := content.decode("utf-8-sig").replace("\r\n", "\n"))
+    try:
+        import lightgbm
+    except ImportError:
+        return model
+    return replace(model, answers=partial(lightgbm.Booster(model_str=text).predict, raw_score=True))
+
+
+def _fitted(text: str) -> FittedModel:
+    body, tail = text.split("\nend of trees\n")
+    head, *trees = (dict(line.partition("=")[::2] for line in part.splitlines()) for part in body.split("\nTree="))
+    settings = dict(re.findall(r"^\[(\w+): (.*)\]$", tail, re.MULTILINE))
+    objective = re.sub(r" num_class:\d+$", "", head.get("objective", "custom"))
+    if objective not in _LOSSES:
+        refuse(
+            "LightGBM",
+            f"the objective {quoted(objective)}",
+            "The objectives that can are regression, binary and multiclass.",
+        )
+    if settings["boosting"] not in ("gbdt", "goss"):
+        refuse("LightGBM", f"the boosting {quoted(settings['boosting'])}", 'Fit it with boosting="gbdt".')
+
+    scores, rate, names = (
+        int(head["num_tree_per_iteration"]),
+        float(settings["learning_rate"]),
+        head["feature_names"].split(" "),
+    )
+    nodes = [_nodes(tree, rate) for tree in trees]
+    share: float | None = float(settings["bagging_fraction"]) if int(settings["bagging_freq"]) > 0 else 1.0
+    share = None if "goss" in (settings["boosting"], settings.get("data_sample_strategy")) else share
+    reasons = {
+        BINS: True,
+        f"a leaf must have about {settings['min_data_in_leaf']} rows": int(settings["min_data_in_leaf"]) > 1,
+        ROWS_DRAWN: share != 1,
+        FEATURES_DRAWN: min(float(settings[name]) for name in ("feature_fraction", "feature_fraction_bynode")) < 1,
+        "its thresholds were drawn at random": settings["extra_trees"] == "1",
+    }
+    starts_at_zero = settings["boost_from_average"] == "0"
+    return FittedModel(
+        name="LightGBM",
+        method="xgboost",
+        options={
+            "loss": _LOSSES[objective],
+            "init": "zero" if starts_at_zero else "constant",
+            "learning_rate": rate,
+            "reg_lambda": float(settings["lambda_l2"]),
+            "reg_alpha": float(settings["lambda_l1"]),
+            "min_child_weight": float(settings["min_sum_hessian_in_leaf"]),
+        },
+        rounds=[nodes[first : first + scores] for first in range(0, len(nodes), scores)],
+        feature_count=len(names),
+        feature_names=[] if names == [f"Column_{index}" for index in range(len(names))] else names,
+        spelt=lambda name: name.replace(" ", "_"),
+        classes={"squared": 0, "log": 2}.get(_LOSSES[objective], scores),
+        start=np.zeros(scores) if starts_at_zero else None,
+        takes_gaps=True,
+        softmax_hessian=scores / max(scores - 1, 1),
+        share=share,
+        restraints=restraints(reasons),
+        unknown=[UNKNOWN_ROWS] if share != 1 else [],
+        answers=None,
+    )
+
+
+def _nodes(tree: dict[str, str], rate: float) -> Nodes:
+    """The library numbers splits from 0, and leaves from −1 downward. Here the leaves follow the splits."""
+
+    def numbers(name: str, kind: type = float) -> NDArray[Any]:
+        return np.array(tree.get(name, "").split(), dtype=kind)
+
+    decisions, thresholds, values = numbers("decision_type", int), numbers("threshold"), numbers("leaf_value")
+    if (decisions & _IS_CATEGORICAL).any():
+        refuse("LightGBM", "categorical splits", "Give those features as numbers, or one-hot.")
+    if (decisions >> 2 == _ZERO_IS_A_GAP).any():
+        refuse("LightGBM", "splits that take 0 for a gap", "Fit it with zero_as_missing=False.")
+    if tree.get("is_linear") == "1":
+        refuse("LightGBM", "linear models in its leaves", "Fit it with linear_tree=False.")
+
+    def of_splits(own: NDArray[Any], in_leaves: float = 0) -> NDArray[Any]:
+        return np.append(own, np.full(len(values), in_leaves, dtype=own.dtype))
+
+    def children(name: str) -> Ints:
+        return of_splits(np.where((own := numbers(name, int)) < 0, len(decisions) + ~own, own), -1)
+
+    return Nodes(
+        left=children("left_child"),
+        right=children("right_child"),
+        feature=of_splits(numbers("split_feature", int)),
+        threshold=of_splits(thresholds),
+        limit=of_splits(thresholds),
+        # Where training had no gaps, one counts as 0.
+        gaps_left=of_splits(np.where(decisions >> 2 == _NOTHING_IS_A_GAP, thresholds >= 0, decisions & _GAPS_LEFT > 0)),
+        output=np.append(np.zeros(len(decisions)), values / rate),
+        gain=of_splits(numbers("split_gain")),
+        mass=np.append(numbers("internal_count"), np.resize(numbers("leaf_count"), len(values))),
+    )

@@ -1,0 +1,56 @@
+"""Finds the reader for a model, or for a model's file."""
+
+import os
+import re
+from codecs import BOM_UTF8
+from typing import Any
+
+from tracer.data.limits import MOST_BYTES, check_bytes
+from tracer.errors import TracerError, checked_path
+from tracer.importers.fitted import FittedModel
+from tracer.importers.lightgbm import read_lightgbm, read_lightgbm_file
+from tracer.importers.scikit_learn import read_scikit_learn
+from tracer.importers.xgboost import read_xgboost, read_xgboost_file
+
+_KINDS = "scikit-learn's AdaBoost, GradientBoosting and HistGradientBoosting, XGBoost and LightGBM"
+_HOW_TO_SAVE = 'Save it with XGBoost\'s save_model("model.json") or LightGBM\'s save_model("model.txt").'
+_INSIDE = {"best_estimator_": "model.best_estimator_", "steps": "model[-1], with X as its earlier steps leave it"}
+
+
+def read_model(model: Any) -> FittedModel:
+    fitted = _read_file(checked_path(model)) if isinstance(model, str | os.PathLike) else _read_object(model)
+    if not fitted.rounds:
+        raise TracerError(f"This {fitted.name} model has no trees. Fit it for a round or more.")
+    return fitted
+
+
+def _read_object(model: Any) -> FittedModel:
+    for read in (read_scikit_learn, read_xgboost, read_lightgbm):
+        if fitted := read(model):
+            return fitted
+    way_out = "".join(f" Give {inner}." for name, inner in _INSIDE.items() if hasattr(model, name))
+    raise TracerError(f"A {type(model).__name__} cannot be opened up. The models that can are {_KINDS}.{way_out}")
+
+
+def _read_file(path: str) -> FittedModel:
+    try:
+        with open(path, "rb") as file:
+            content = file.read(MOST_BYTES + 1).removeprefix(BOM_UTF8)
+    except OSError as error:
+        raise TracerError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    check_bytes(path, len(content))
+    if content.startswith(b"\x80") or path.lower().endswith((".pkl", ".pickle", ".joblib")):
+        raise TracerError(
+            f"{path} is a pickle, which is never loaded, since it could run any code. {_HOW_TO_SAVE} "
+            "For scikit-learn's models, use tracer.from_model in Python."
+        )
+    readers = {rb'\s*\{\s*"learner"': read_xgboost_file, rb"tree\r?\n": read_lightgbm_file}
+    for opening, read in readers.items():
+        if re.match(opening, content):
+            try:
+                return read(content)
+            except TracerError:
+                raise
+            except Exception:  # each library has errors of its own
+                raise TracerError(f"{path} is damaged or cut short. Save the model again.") from None
+    raise TracerError(f"{path} is not XGBoost's JSON or LightGBM's text. {_HOW_TO_SAVE}")

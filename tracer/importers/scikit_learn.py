@@ -1,0 +1,228 @@
+"""scikit-learn's AdaBoost, GradientBoosting and HistGradientBoosting, for classes and for numbers."""
+
+import math
+from collections.abc import Callable
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracer.data.dataset import Floats
+from tracer.errors import TracerError, quoted
+from tracer.importers.fitted import (
+    BINS,
+    FEATURES_DRAWN,
+    ROWS_DRAWN,
+    UNKNOWN_ROWS,
+    FittedModel,
+    Nodes,
+    float32_limit,
+    refuse,
+    restraints,
+)
+
+_LOSSES = {
+    "squared_error": "squared",
+    "absolute_error": "absolute",
+    "huber": "huber",
+    "quantile": "quantile",
+    "exponential": "exponential",
+}
+
+
+def read_scikit_learn(model: Any) -> FittedModel | None:
+    """None for any other kind of model."""
+    for kind in type(model).__mro__:
+        if kind.__module__.startswith("sklearn.") and kind.__name__ in _READERS:
+            if not (hasattr(model, "estimators_") or hasattr(model, "_predictors")):
+                raise TracerError(f"This {kind.__name__} has not been fitted. Call its fit(X, y) first.")
+            return _READERS[kind.__name__](model)
+    return None
+
+
+def _described(model: Any, answer: Callable[[Any], Floats]) -> dict[str, Any]:
+    names, labels = list(getattr(model, "feature_names_in_", ())), list(getattr(model, "classes_", ()))
+
+    def answers(x: Floats) -> Floats:
+        import pandas as pd
+
+        return answer(pd.DataFrame(x, columns=names) if names else x)
+
+    return {
+        "name": type(model).__name__,
+        "feature_count": model.n_features_in_,
+        "feature_names": names,
+        "classes": len(labels),
+        "labels": labels,
+        "answers": answers,
+    }
+
+
+def _nodes(estimator: Any, output: NDArray[Any]) -> Nodes:
+    """The library rounds a row to float32, and compares that with a float64 threshold."""
+    tree, rounded = estimator.tree_, estimator.tree_.threshold.astype(np.float32)
+    greatest = np.where(rounded > tree.threshold, np.nextafter(rounded, np.float32(-np.inf)), rounded)
+    cost = tree.weighted_n_node_samples * tree.impurity / tree.weighted_n_node_samples[0]
+    return Nodes(
+        left=tree.children_left,
+        right=tree.children_right,
+        feature=tree.feature,
+        threshold=tree.threshold,
+        limit=float32_limit(greatest),
+        gaps_left=np.ones(tree.node_count, dtype=bool),
+        output=output,
+        gain=cost - cost[tree.children_left] - cost[tree.children_right],
+        mass=tree.n_node_samples,
+    )
+
+
+def _valued(estimator: Any) -> Nodes:
+    return _nodes(estimator, estimator.tree_.value[:, 0, 0])
+
+
+def _tree_restraints(tree: Any) -> dict[str, object]:
+    return {
+        FEATURES_DRAWN: tree.max_features_ < tree.n_features_in_,
+        "its thresholds were drawn at random": tree.splitter == "random",
+        "its leaves must have a least weight": tree.min_weight_fraction_leaf,
+        "its trees weigh the classes": getattr(tree, "class_weight", None),
+        "its trees score splits by another criterion": tree.criterion in ("absolute_error", "poisson"),
+    }
+
+
+def _tree_options(model: Any, tree: Any) -> dict[str, Any]:
+    """The least leaf may be given as a share of the rows."""
+    least, rows = tree.min_samples_leaf, tree.tree_.n_node_samples[0]
+    return {"learning_rate": model.learning_rate, "min_leaf": least if least >= 1 else math.ceil(least * rows)}
+
+
+def _first_tree(model: Any) -> Any:
+    if not hasattr(first := model.estimators_[0], "tree_"):
+        refuse(type(model).__name__, f"{type(first).__name__} as its learner", "Boost decision trees.")
+    return first
+
+
+def _adaboost_classifier(model: Any) -> FittedModel:
+    first = _first_tree(model)
+    if getattr(model, "algorithm", "") == "SAMME.R":
+        refuse("AdaBoostClassifier", "the algorithm SAMME.R", 'Fit it with algorithm="SAMME".')
+    return FittedModel(
+        **_described(model, model.predict_proba),
+        method="adaboost",
+        options={
+            "convention": "sklearn",
+            "criterion": "gini" if first.criterion == "gini" else "entropy",
+            **_tree_options(model, first),
+        },
+        rounds=[[_nodes(tree, tree.tree_.value[:, 0].argmax(axis=1))] for tree in model.estimators_],
+        says=model.estimator_weights_.tolist(),
+        restraints=restraints(_tree_restraints(first)),
+    )
+
+
+def _adaboost_regressor(model: Any) -> FittedModel:
+    first, is_seeded = _first_tree(model), isinstance(model.random_state, Integral)
+    unseeded = (
+        "The model's random_state is not a number, so its draws cannot be had again. Candidates and sums are worked "
+        "out from all the rows, by their weights."
+    )
+    seed = {"seed": int(model.random_state)} if is_seeded else {"resample": False}
+    return FittedModel(
+        **_described(model, model.predict),
+        method="adaboost",
+        options={"convention": "r2", "loss": model.loss, "learning_rate": model.learning_rate, **seed},
+        rounds=[[_valued(tree)] for tree in model.estimators_],
+        says=model.estimator_weights_.tolist(),
+        mass_is="weight" if is_seeded else "rows",
+        share=1.0 if is_seeded else None,
+        restraints=restraints(
+            _tree_restraints(first)
+            | {ROWS_DRAWN: not is_seeded, "its leaves must have more draws": first.min_samples_leaf != 1}
+        ),
+        unknown=[] if is_seeded else [unseeded],
+    )
+
+
+def _gradient_boosting(model: Any) -> FittedModel:
+    first, is_classifier = model.estimators_[0, 0], hasattr(model, "classes_")
+    if model.init not in (None, "zero"):
+        refuse(type(model).__name__, "a model of its own as its start", "Fit it with init=None.")
+    loss = _LOSSES.get(model.loss) or ("softmax" if model.estimators_.shape[1] > 1 else "log")
+    options = {"loss": loss, "init": model.init or "constant", **_tree_options(model, first)}
+    share = model.subsample * (1 if model.n_iter_no_change is None else 1 - model.validation_fraction)
+    return FittedModel(
+        **_described(model, model.decision_function if is_classifier else model.predict),
+        method="gbm",
+        options=options | ({"quantile": model.alpha} if loss in ("huber", "quantile") else {}),
+        rounds=[list(map(_valued, trees)) for trees in model.estimators_],
+        start=np.zeros(model.estimators_.shape[1]) if model.init else _start(model.init_, loss),
+        share=share,
+        restraints=restraints(_tree_restraints(first) | {ROWS_DRAWN: share < 1}),
+        unknown=[UNKNOWN_ROWS] if share < 1 else [],
+    )
+
+
+def _start(constant: Any, loss: str) -> Floats:
+    if not hasattr(constant, "class_prior_"):
+        return np.ravel(constant.constant_).astype(float)
+    least = np.finfo(float).eps
+    logs = np.log(np.clip(constant.class_prior_, least, 1 - least))
+    return np.asarray(logs - logs.mean() if loss == "softmax" else np.diff(logs) / (2 if loss == "exponential" else 1))
+
+
+def _histogram_boosting(model: Any) -> FittedModel:
+    """The library has no public view of these trees. Every import checks its predictions, which would show a change."""
+    name, trees = type(model).__name__, model.n_trees_per_iteration_
+    if model.loss not in ("squared_error", "log_loss"):
+        refuse(name, f"the loss {quoted(model.loss)}", "The losses that can are squared_error and log_loss.")
+    if model.is_categorical_ is not None:
+        refuse(name, "categorical features", "Give them as numbers, or one-hot.")
+
+    def nodes(own: NDArray[Any]) -> Nodes:
+        return Nodes(
+            left=np.where(own["is_leaf"], -1, own["left"].astype(np.intp)),
+            right=own["right"].astype(np.intp),
+            feature=own["feature_idx"],
+            threshold=own["num_threshold"],
+            limit=own["num_threshold"],
+            gaps_left=own["missing_go_to_left"] > 0,
+            output=own["value"] / model.learning_rate,
+            gain=own["gain"],
+            mass=own["count"],
+        )
+
+    share = 1 - (model.validation_fraction or 0) if model.do_early_stopping_ else 1
+    return FittedModel(
+        **_described(model, getattr(model, "decision_function", model.predict)),
+        method="xgboost",
+        options={
+            "loss": "squared" if model.loss == "squared_error" else "softmax" if trees > 1 else "log",
+            "learning_rate": model.learning_rate,
+            "reg_lambda": model.l2_regularization,
+            "min_child_weight": 1e-3,  # fixed in the library
+            "min_leaf": model.min_samples_leaf,
+        },
+        rounds=[[nodes(tree.nodes) for tree in own] for own in model._predictors],
+        start=model._baseline_prediction.ravel(),
+        takes_gaps=True,
+        softmax_hessian=1,
+        share=share if 0 < share <= 1 else None,  # the rows set aside may be given as a count
+        restraints=restraints(
+            {
+                BINS: True,
+                "it set some rows aside, to stop early": share != 1,
+                FEATURES_DRAWN: model.max_features < 1,
+                "it has constraints": model.monotonic_cst is not None or model.interaction_cst is not None,
+            }
+        ),
+        unknown=[UNKNOWN_ROWS] if share != 1 else [],
+    )
+
+
+_READERS: dict[str, Callable[[Any], FittedModel]] = {
+    "AdaBoostClassifier": _adaboost_classifier,
+    "AdaBoostRegressor": _adaboost_regressor,
+    "BaseGradientBoosting": _gradient_boosting,
+    "BaseHistGradientBoosting": _histogram_boosting,
+}

@@ -1,0 +1,208 @@
+"""XGBoost's models, from their JSON."""
+
+import json
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tracer.data.dataset import Floats
+from tracer.errors import TracerError, quoted
+from tracer.importers.fitted import (
+    BINS,
+    FEATURES_DRAWN,
+    ROWS_DRAWN,
+    UNKNOWN_ROWS,
+    FittedModel,
+    Nodes,
+    float32_limit,
+    refuse,
+    restraints,
+)
+
+_LOSSES = {
+    "reg:squarederror": "squared",
+    "binary:logistic": "log",
+    "multi:softprob": "softmax",
+    "multi:softmax": "softmax",
+}
+_TREES_READ_FOR_PENALTIES = 10
+
+
+class _Penalties(NamedTuple):
+    learning_rate: float = 0.3
+    reg_lambda: float = 1.0
+    reg_alpha: float = 0.0
+
+
+def read_xgboost(model: Any) -> FittedModel | None:
+    """Of an estimator or a booster. None for any other kind of model."""
+    if not any(kind.__module__.startswith("xgboost.") for kind in type(model).__mro__):
+        return None
+    booster = model
+    if hasattr(model, "get_booster"):
+        if not model.__sklearn_is_fitted__():
+            raise TracerError(f"This {type(model).__name__} has not been fitted. Call its fit(X, y) first.")
+        if model.missing is not None and not np.isnan(model.missing):
+            refuse("XGBoost", f"{model.missing:g} as its mark of a gap", "Put NaN in its place, and fit again.")
+        booster = model.get_booster()
+        if booster.attr("best_iteration") is not None:  # the estimator predicts with no more than these
+            booster = booster[: booster.best_iteration + 1]
+    elif not hasattr(model, "save_raw"):
+        return None
+    try:
+        text = booster.save_raw("json")
+    except ValueError:
+        raise TracerError("This XGBoost booster has not been trained. Use xgboost.train first.") from None
+    config = json.loads(getattr(model, "get_booster", lambda: model)().save_config())["learner"]["gradient_booster"]
+    return _fitted(json.loads(text)["learner"], config, booster)
+
+
+def read_xgboost_file(content: bytes) -> FittedModel:
+    model = _fitted(json.loads(content)["learner"], {}, None)
+    try:
+        import xgboost
+    except ImportError:
+        return model
+    return replace(model, answers=partial(_margins, xgboost.Booster(model_file=bytearray(content))))
+
+
+def _margins(booster: Any, x: Floats) -> Floats:
+    return np.asarray(booster.inplace_predict(x, predict_type="margin", validate_features=False), dtype=float)
+
+
+def _fitted(learner: dict[str, Any], config: dict[str, Any], booster: Any) -> FittedModel:
+    """`config` has the settings of training, which a file lacks."""
+    loss, trees = _checked(learner)
+    sizes, given = learner["learner_model_param"], config.get("tree_train_param", {})
+    scores, start = (
+        max(int(sizes["num_class"]), 1),
+        np.array(sizes["base_score"].strip("[]").split(","), dtype=np.float32).astype(float),
+    )
+    settings = {
+        name: _tidy(given[name])
+        for name in ("eta", "lambda", "alpha", "min_child_weight", "subsample")
+        if name in given
+    }
+    claimed = _Penalties(settings["eta"], settings["lambda"], settings["alpha"]) if settings else _Penalties()
+    penalties = _penalties(trees, claimed, is_recorded=bool(settings) and claimed != _Penalties())
+
+    # A booster that was loaded from a file reports the default settings, whatever it was trained with.
+    is_recorded, unknown = bool(settings) and penalties == claimed, []
+    if penalties is None:
+        penalties = _Penalties(learning_rate=1)
+        unknown.append(
+            "The model does not record its learning rate, λ or α, and its trees do not settle them. Leaf values are "
+            "shown with the rate in them, and candidates are scored with λ = 1."
+        )
+    elif not is_recorded:
+        unknown.append(
+            "The model does not record its settings. Its learning rate, λ and α follow from its nodes' own values."
+        )
+    if not is_recorded:
+        unknown.append("Nor does it record its least cover, its sampling or its bins. No candidate is excluded here.")
+    share = settings["subsample"] if is_recorded else None
+    reasons = {
+        BINS: "colmaker" not in config.get("gbtree_train_param", {}).get("updater", ""),
+        ROWS_DRAWN: (share or 1) < 1,
+        FEATURES_DRAWN: any(float(value) < 1 for name, value in given.items() if name.startswith("colsample")),
+    }
+    nodes = [_nodes(tree, penalties.learning_rate) for tree in trees]
+    return FittedModel(
+        name="XGBoost",
+        method="xgboost",
+        options={
+            "loss": loss,
+            **penalties._asdict(),
+            "min_child_weight": settings["min_child_weight"] if is_recorded else 0,
+        },
+        rounds=[nodes[first : first + scores] for first in range(0, len(nodes), scores)],
+        feature_count=int(sizes["num_feature"]),
+        feature_names=learner.get("feature_names", ()),
+        classes={"squared": 0, "log": 2}.get(loss, scores),
+        start=np.log(start / (1 - start)) if loss == "log" else np.broadcast_to(start, scores),
+        takes_gaps=True,
+        strict=True,
+        mass_is="weight",
+        share=share,
+        restraints=restraints(reasons) if is_recorded else ["it may have used bins, sampling or a least cover"],
+        unknown=unknown + [UNKNOWN_ROWS] * ((share or 1) < 1),
+        answers=booster and partial(_margins, booster),
+        tolerance=1e-5,
+    )
+
+
+def _checked(learner: dict[str, Any]) -> tuple[str, list[dict[str, Any]]]:
+    """The loss and the trees."""
+    objective, booster = learner["objective"]["name"], learner["gradient_booster"]
+    if objective not in _LOSSES:
+        refuse("XGBoost", f"the objective {quoted(objective)}", f"The objectives that can are {', '.join(_LOSSES)}.")
+    if booster["name"] != "gbtree" or "weight_drop" in booster["model"]:
+        refuse("XGBoost", f"the booster {quoted(booster['name'])}", 'Fit it with booster="gbtree", and no dropout.')
+    trees = booster["model"]["trees"]
+    if int(booster["model"]["gbtree_model_param"]["num_parallel_tree"]) > 1:
+        refuse("XGBoost", "a forest in each round", "Fit it with num_parallel_tree=1.")
+    if int(learner["learner_model_param"].get("num_target", 1)) > 1 or any(
+        int(tree["tree_param"]["size_leaf_vector"]) > 1 for tree in trees
+    ):
+        refuse("XGBoost", "several outputs in a leaf or a row", "Fit one target, with a tree for each class.")
+    if any(any(tree["split_type"]) for tree in trees):
+        refuse("XGBoost", "categorical splits", "Give those features as numbers, or one-hot.")
+    return _LOSSES[objective], trees
+
+
+def _tidy(float32: Any) -> float:
+    """As it was typed."""
+    return float(str(np.float32(float32)))
+
+
+def _nodes(tree: dict[str, Any], rate: float) -> Nodes:
+    """The library rounds a row to float32, and sends it left if it is below the threshold."""
+    conditions = np.array(tree["split_conditions"], dtype=np.float32)
+    return Nodes(
+        left=np.array(tree["left_children"]),
+        right=np.array(tree["right_children"]),
+        feature=np.array(tree["split_indices"]),
+        threshold=np.array(tree["split_conditions"], dtype=float),  # JSON has the shortest digits of each float32
+        limit=float32_limit(np.nextafter(conditions, np.float32(-np.inf))),
+        gaps_left=np.array(tree["default_left"], dtype=bool),
+        output=conditions.astype(float) / rate,
+        gain=np.array(tree["loss_changes"]),
+        mass=np.array(tree["sum_hessian"]),
+    )
+
+
+def _penalties(trees: list[dict[str, Any]], claimed: _Penalties, is_recorded: bool) -> _Penalties | None:
+    """A node's G is −(w · (H + λ) + α · sign w), for its weight w, and is the sum of its children's.
+
+    A leaf stores its w times the learning rate. So each split gives one equation in 1 / rate, λ / rate, λ and α.
+    """
+    terms = np.concatenate([_terms(tree) for tree in trees[:_TREES_READ_FOR_PENALTIES]], axis=1)
+    if is_recorded or not terms.size or _solves(terms, claimed):
+        return claimed
+    solution, *_ = np.linalg.lstsq(terms[:, :, 1:].sum(axis=0), -terms[:, :, 0].sum(axis=0))
+    per_rate, lambda_per_rate, _, alpha = solution
+    if terms.shape[1] <= len(solution) or per_rate <= 0:
+        return None
+    found = _Penalties(
+        *(max(round(float(f"{own:.4g}"), 4), 0.0) for own in (1 / per_rate, lambda_per_rate / per_rate, alpha))
+    )
+    return found if found.learning_rate and _solves(terms, found) else None
+
+
+def _terms(tree: dict[str, Any]) -> Floats:
+    """(3, splits, 5): for a split's node and its children, the constant and the factors of the four unknowns."""
+    left, right, cover = (np.array(tree[name]) for name in ("left_children", "right_children", "sum_hessian"))
+    is_leaf = left < 0
+    w, shrunk = np.where(is_leaf, 0, tree["base_weights"]), np.where(is_leaf, tree["split_conditions"], 0)
+    of_node = np.column_stack([w * cover, shrunk * cover, shrunk, w, np.sign(w + shrunk)])
+    splits = np.flatnonzero(~is_leaf)
+    splits = splits[(of_node[np.array([splits, left[splits], right[splits]]), 4] != 0).all(axis=0)]  # α hides a small G
+    return np.array([-of_node[splits], of_node[left[splits]], of_node[right[splits]]])
+
+
+def _solves(terms: Floats, penalties: _Penalties) -> bool:
+    rate, reg_lambda, alpha = penalties
+    gradients = terms @ [1, 1 / rate, reg_lambda / rate, reg_lambda, alpha]
+    return bool((np.abs(gradients.sum(axis=0)) <= 1e-4 * np.abs(gradients).sum(axis=0)).all())
