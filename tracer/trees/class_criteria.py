@@ -265,7 +265,9 @@ def leaf_votes(criterion: ClassCriterion, tree: Tree, leaves: Ints, y: Ints, wei
         return majority(class_weights(tree, leaves, y, weights, criterion.classes))
     root = Level.root(len(y), weights > 0)
     channels, side = criterion.totals(root.pick(y), root.pick(weights), root).channels, root.pick(leaves) - 1
-    sums = Sums(np.bincount(side, minlength=2).astype(float), [sums_by(side, channel, 2) for channel in channels])
+    sums = Sums(
+        lambda: np.bincount(side, minlength=2).astype(float), [sums_by(side, channel, 2) for channel in channels]
+    )
     left, right = criterion.votes(sums.take(np.array([0])), sums.take(np.array([1])))
     return np.concatenate([[0], left, right])
 

@@ -32,11 +32,20 @@ class NodeTotals:
 class Sums:
     """One side of some cuts."""
 
-    rows: Floats
+    count: Callable[[], Floats]  # the rows, for a criterion that needs them
     channels: Sequence[Floats]
 
+    @property
+    def rows(self) -> Floats:
+        return self.count()
+
+    @property
+    def mass(self) -> Floats:
+        """For a criterion whose second channel, if it has one, weighs the rows."""
+        return self.channels[1] if len(self.channels) > 1 else self.rows
+
     def take(self, which: Ints) -> "Sums":
-        return Sums(self.rows[which], [channel[which] for channel in self.channels])
+        return Sums(lambda: self.rows[which], [channel[which] for channel in self.channels])
 
 
 @dataclass(frozen=True)

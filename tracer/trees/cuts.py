@@ -4,6 +4,7 @@ A feature with few values is summed in a grid of (node, value); one with many ta
 sorted order. Both give exactly the same cuts.
 """
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from tracer.data.dataset import Bools, Floats, Ints
 from tracer.trees.coded_features import CodedFeature, radix_order
-from tracer.trees.level import Channel, Level, grid_cells, grid_of, sums_by
+from tracer.trees.level import Channel, Level, gathered, grid_cells, grid_of, sums_by
 from tracer.trees.shape import TreeShape
 
 _SMALL_GRID = 4096
@@ -22,8 +23,11 @@ class Cuts:
 
     feature: CodedFeature
     per_node: Ints  # how many cuts each node has
-    left_rows: Floats
-    right_rows: Floats
+
+    @property
+    def rows(self) -> tuple[Floats, Floats]:
+        """How many lie on the left and on the right of each cut."""
+        raise NotImplementedError
 
     def sums(self, channel: Channel) -> tuple[Floats, Floats]:
         """The sum of the rows' values on the left and on the right of each cut, the quick way: by differences."""
@@ -62,7 +66,7 @@ class _GridCuts(Cuts):
             self._cells = (np.arange(len(sizes))[:, None] * self._width + self._bundle.members[feature]).ravel()
         else:
             self._places = level.places_of(wanted)
-            self._cells = grid_cells(sizes, self._width, feature.codes[level.rows[self._places]])
+            self._cells = grid_cells(sizes, self._width, gathered(feature.codes, level.rows[self._places]))
 
         counts = self._grid(level.ones)
         self._present = counts > 0
@@ -79,8 +83,12 @@ class _GridCuts(Cuts):
         self._per_wanted = np.bincount(self._at // self._width, minlength=len(sizes))
         self.per_node = np.zeros(level.count, dtype=np.intp)
         self.per_node[wanted] = self._per_wanted
-        self.left_rows = left.ravel()[self._at].astype(float)
-        self.right_rows = right.ravel()[self._at].astype(float)
+        self._counts = left, right
+
+    @cached_property
+    def rows(self) -> tuple[Floats, Floats]:
+        left, right = (side.ravel().take(self._at).astype(float) for side in self._counts)
+        return left, right
 
     def _grid(self, channel: Channel) -> NDArray[Any]:
         """(wanted nodes, values)"""
@@ -122,19 +130,19 @@ class _SortedCuts(Cuts):
         self._starts = self._ends - self._sizes
         self._is_presorted = 2 * self._ends[-1] > level.all_rows
         if self._is_presorted:  # a stable sort of the ranked rows by their nodes
-            ranks = radix_order(level.slot_by_row[feature.order], level.count)[: len(level.rows)]
+            ranks = radix_order(gathered(level.slot_by_row, feature.order), level.count)[: len(level.rows)]
             ranks = ranks[level.places_of(wanted)]
-            self._codes, self._order = feature.ranked_codes[ranks], feature.order[ranks]
+            self._codes, self._order = gathered(feature.ranked_codes, ranks), gathered(feature.order, ranks)
         else:
             self._places, width = level.places_of(wanted), len(feature.values)
-            codes = feature.codes[level.rows[self._places]]
+            codes = gathered(feature.codes, level.rows[self._places])
             self._order = radix_order(grid_cells(level.sizes[wanted], width, codes), int(wanted.sum()) * width)
-            self._codes = codes[self._order]
+            self._codes = gathered(codes, self._order)
 
     def _sorted(self, channel: Channel) -> NDArray[Any]:
         assert channel.values is not None
         values = channel.by_row(self._level) if self._is_presorted else channel.values[self._places]
-        return values.take(self._order)
+        return gathered(values, self._order)
 
     def _around(self, values: NDArray[Any]) -> tuple[Floats, Floats]:
         """For each sorted row, the sums over its node's rows before it and after it."""
@@ -162,17 +170,20 @@ class _RunningCuts(_SortedCuts):
             allowed[ends - 1] = self._codes[starts] != self._codes[ends - 1]
         self._at = np.flatnonzero(allowed)
         self.per_node = np.searchsorted(self._at, self._ends) - np.searchsorted(self._at, self._starts)
-        self.left_rows = self._at - self.spread(self._starts - 1.0)
-        self.right_rows = self.spread(self._sizes.astype(float)) - self.left_rows
+
+    @cached_property
+    def rows(self) -> tuple[Floats, Floats]:
+        left = self._at - self.spread(self._starts - 1.0)
+        return left, self.spread(self._sizes.astype(float)) - left
 
     def sums(self, channel: Channel) -> tuple[Floats, Floats]:
-        running = self._sorted(channel)
-        np.cumsum(running, out=running)
-        at_ends = np.where(self._ends > 0, running[self._ends - 1], 0.0)
-        left = running[self._at]
-        right = self.spread(at_ends) - left
-        if len(at_ends) > 1:
-            left -= self.spread(np.append(0.0, at_ends[:-1]))
+        running, has_rows = self._sorted(channel), self._sizes > 0
+        starts = self._starts[has_rows]
+        whole = np.add.reduceat(running, starts)
+        running[starts[1:]] -= whole[:-1]  # so that one running sum starts afresh in each node
+        left = gathered(np.cumsum(running, out=running), self._at)
+        right = np.repeat(whole, self.per_node[has_rows])
+        right -= left
         return left, right
 
     def separate_sums(self, channel: Channel) -> tuple[Floats, Floats]:
@@ -196,7 +207,11 @@ class _SortedCategoryCuts(_SortedCuts):
         self._allowed = np.flatnonzero(is_new & (np.minimum(left, right) >= shape.min_leaf))
         self._at = (self._runs + left - 1)[self._allowed]
         self.per_node = np.bincount(node[self._allowed], minlength=level.count)
-        self.left_rows, self.right_rows = left[self._allowed].astype(float), right[self._allowed].astype(float)
+        self._rows = left[self._allowed].astype(float), right[self._allowed].astype(float)
+
+    @property
+    def rows(self) -> tuple[Floats, Floats]:
+        return self._rows
 
     def sums(self, channel: Channel) -> tuple[Floats, Floats]:
         of_runs = np.add.reduceat(self._sorted(channel), self._runs)

@@ -20,6 +20,11 @@ def sums_by(group: Ints, values: Floats, groups: int) -> Floats:
     return sums
 
 
+def gathered(values: NDArray[Any], places: Ints) -> NDArray[Any]:
+    """values[places], without the check on each place, which takes as long as the rest."""
+    return values.take(places, mode="clip")
+
+
 def quotient(sums: Floats, mass: Floats) -> Floats:
     """0 for a node without rows, such as a given tree may have."""
     return np.divide(sums, mass, out=np.zeros_like(sums), where=mass > 0)
@@ -54,7 +59,7 @@ class Level:
         else:
             places = self.spread(tree.feature[nodes] * self.all_rows)
             places += self.rows
-            values = x.ravel()[places]
+            values = gathered(x.ravel(), places)
         return tree.goes_right(values, nodes, self.spread)
 
     def children(self, tree: Tree, x: Floats) -> "Level":
@@ -64,7 +69,7 @@ class Level:
         right_sizes = np.diff(np.searchsorted(right, self.sizes.cumsum()), prepend=0)
         return Level(
             np.concatenate([tree.left[nodes], tree.left[nodes] + 1]),
-            self.rows[np.concatenate([left, right])],
+            gathered(self.rows, np.concatenate([left, right])),
             np.concatenate([self.sizes - right_sizes, right_sizes]),
             self.all_rows,
         )
@@ -85,7 +90,7 @@ class Level:
 
     def pick(self, by_row: NDArray[Any]) -> NDArray[Any]:
         """In level order."""
-        return by_row if self.is_everything else by_row[self.rows]
+        return by_row if self.is_everything else gathered(by_row, self.rows)
 
     def sums(self, values: Floats) -> Floats:
         """By node, of values in level order."""

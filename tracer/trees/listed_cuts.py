@@ -36,7 +36,10 @@ class _ListedCuts(Cuts):
         self.feature, self._thresholds = feature, thresholds
         self._first_cut_above = np.searchsorted(thresholds, feature.values)[level.pick(feature.codes)]
         self.per_node = np.array([len(thresholds)])
-        self.left_rows, self.right_rows = self.sums(Channel(np.ones(len(level.rows))))
+
+    @property
+    def rows(self) -> tuple[Floats, Floats]:
+        return self.sums(Channel(np.ones(len(self._first_cut_above))))
 
     def sums(self, channel: Channel) -> tuple[Floats, Floats]:
         assert channel.values is not None

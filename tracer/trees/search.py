@@ -57,7 +57,7 @@ class Search:
         channels, scans = paired(totals.channels), list(wanted)[:: -1 if shape.ties == "last" else 1]
         lowest = np.full((len(scans), level.count), np.inf)
         for index, scan in enumerate(scans):
-            if (nodes := wanted[scan] & totals.mixed).any() and len((cuts := cuts_of(scan, nodes)).left_rows):
+            if (nodes := wanted[scan] & totals.mixed).any() and (cuts := cuts_of(scan, nodes)).per_node.any():
                 cost, has_cuts = goal.criterion.cost(*_sides(cuts, channels, totals.uneven)), cuts.per_node > 0
                 lowest[index, has_cuts] = np.minimum.reduceat(cost, _starts(cuts.per_node)[has_cuts])
                 self._scored[scan] = cuts, cost
@@ -181,7 +181,7 @@ def _finite(low: Floats, high: Floats) -> tuple[Floats, Floats]:
 
 def _sides(cuts: Cuts, channels: list[Channel], separately: bool) -> tuple[Sums, Sums]:
     left, right = zip(*map(cuts.separate_sums if separately else cuts.sums, channels), strict=True)
-    return Sums(cuts.left_rows, unpaired(left)), Sums(cuts.right_rows, unpaired(right))
+    return Sums(lambda: cuts.rows[0], unpaired(left)), Sums(lambda: cuts.rows[1], unpaired(right))
 
 
 def _starts(counts: Ints) -> Ints:

@@ -53,9 +53,9 @@ class SquaredError(Criterion):
     def cost(self, left: Sums, right: Sums) -> Floats:
         """Minus the gain. About the node's mean, each side gains its sum squared over its weight."""
         cost = np.square(left.channels[0])
-        cost /= _mass(left)
+        cost /= left.mass
         other = np.square(right.channels[0])
-        other /= _mass(right)
+        other /= right.mass
         cost += other
         return np.negative(cost, out=cost)
 
@@ -74,7 +74,7 @@ class SquaredError(Criterion):
         gain = np.zeros(len(node))
         for side, sums in zip(SIDES, (left, right), strict=True):
             *searched, squares = sums.channels
-            mass = _mass(Sums(sums.rows, searched))
+            mass = Sums(sums.count, searched).mass
             explained = searched[0] ** 2 / mass
             found[f"{side}_rows"] = sums.rows.astype(np.intp)
             found[f"{side}_weight"] = mass
@@ -105,7 +105,3 @@ class SquaredError(Criterion):
     def method(self, terms: Terms) -> str:
         squares = ("" if terms.weight is None else "w · ") + f"({self.symbol} − mean)²"
         return f"squared error = Σ {squares} on each side;  gain = the node's squared error − the total"
-
-
-def _mass(sums: Sums) -> Floats:
-    return sums.channels[1] if len(sums.channels) > 1 else sums.rows

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from tracer.data.dataset import Bools, Floats, Ints
 
+_ROWS_A_NODE = 100  # with more, it is quicker to part the rows node by node than to move them all a level at a time
 _Outputs = TypeVar("_Outputs", Floats, Ints)
 _Spread = Callable[[NDArray[Any]], NDArray[Any]]
 
@@ -62,8 +63,18 @@ class Tree:
     def leaves(self, x: Floats) -> Ints:
         """The leaf that each column of x, which is (features, rows), ends in."""
         at = np.zeros(x.shape[1], dtype=np.intp)
-        for stage in range(1, self.stages + 1):
-            at = self.descend(x, at, stage)
+        if x.shape[1] < _ROWS_A_NODE * len(self):
+            for stage in range(1, self.stages + 1):
+                at = self.descend(x, at, stage)
+            return at
+        waiting = [(0, np.arange(x.shape[1]))]
+        while waiting:
+            node, rows = waiting.pop()
+            if self.is_leaf[node]:
+                at[rows] = node
+            else:
+                right = self.goes_right(x[self.feature[node]].take(rows, mode="clip"), np.array([node]))
+                waiting += [(self.left[node], rows.compress(~right)), (self.left[node] + 1, rows.compress(right))]
         return at
 
     def descend(self, x: Floats, at: Ints, stage: int) -> Ints:

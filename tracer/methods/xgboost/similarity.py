@@ -75,8 +75,9 @@ class Similarity(Criterion):
     def totals(self, target: NDArray[Any], weight: Floats | None, level: Level) -> NodeTotals:
         assert weight is not None
         G, H = level.sums(target), self.some_cover(level.sums(weight))
+        counts_rows = bool((weight == 1).all())  # a cover is then a count, which the search has already
         return NodeTotals(
-            [target, weight],
+            [target] if counts_rows else [target, weight],
             mixed=np.ones(level.count, dtype=bool),
             cost=-self.of(G, H),
             tolerance=_RELATIVE_TOLERANCE * level.sizes * level.sums(target * target) / (H + self.reg_lambda),
@@ -90,14 +91,14 @@ class Similarity(Criterion):
         return _RELATIVE_TOLERANCE * rows * total(g**2, *where) / (H + PENALTY.reg_lambda)
 
     def _is_excluded(self, left: Sums, right: Sums) -> Bools:
-        return np.minimum(left.channels[1], right.channels[1]) < self.least_cover * _ENOUGH
+        return np.minimum(left.mass, right.mass) < self.least_cover * _ENOUGH
 
     def cost(self, left: Sums, right: Sums) -> Floats:
         with np.errstate(
             divide="ignore", invalid="ignore"
         ):  # a cover found by difference may be 0 where it is excluded
-            cost = self.of(*left.channels)
-            cost += self.of(*right.channels)
+            cost = self.of(left.channels[0], left.mass)
+            cost += self.of(right.channels[0], right.mass)
         if self.least_cover:
             cost[self._is_excluded(left, right)] = -np.inf
         return np.negative(cost, out=cost)
@@ -105,7 +106,7 @@ class Similarity(Criterion):
     def working(self, left: Sums, right: Sums, totals: NodeTotals, node: Ints) -> dict[str, NDArray[Any]]:
         found: dict[str, NDArray[Any]] = {}
         for side, sums in zip(SIDES, (left, right), strict=True):
-            G, H = sums.channels
+            G, H = sums.channels[0], sums.mass
             found[f"{side}_rows"] = sums.rows.astype(np.intp)
             found |= {f"{side}_gradient": G, f"{side}_cover": H, f"{side}_similarity": self.of(G, H)}
         gain = self.scale * (found["left_similarity"] + found["right_similarity"] + totals.cost[node])
