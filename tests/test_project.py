@@ -15,6 +15,7 @@ from nbclient import NotebookClient
 from programs import ROOT, program
 
 import tracer
+from tracer.exercises import SET_OPTIONS
 from tracer.methods import METHODS
 from tracer.view_options import VIEW_OPTIONS
 
@@ -30,6 +31,7 @@ MAY_IMPORT = {
     "methods/xgboost": [*BELOW_METHODS, "methods.gradient"],
     "questions": BELOW_METHODS,
     "importers": [*BELOW_METHODS, "methods"],
+    "exercises": [*BELOW_METHODS, "methods", "render.forms", "render.delimited"],
     "render": ["document"],
 }
 
@@ -56,7 +58,17 @@ def test_nothing_below_the_methods_names_one(part):
 
 
 def test_the_public_surface():
-    assert dir(tracer) == ["Trace", "TracerError", "__version__", "adaboost", "from_model", "gbm", "xgboost"]
+    assert dir(tracer) == [
+        "Trace",
+        "TracerError",
+        "__version__",
+        "adaboost",
+        "exercise",
+        "from_model",
+        "gbm",
+        "mark",
+        "xgboost",
+    ]
     shared = {"round", "node", "feature", "threshold", "category"}
     for trace, summary, rows in [
         (tracer.adaboost(), {"error", "alpha", "train_accuracy"}, {"weight", "updated_weight", "normalized_weight"}),
@@ -101,12 +113,15 @@ def test_the_example_notebook_runs(tmp_path):
     shown = [
         output.get("data", {}).get("text/html", "") for cell in notebook.cells for output in cell.get("outputs", [])
     ]
-    assert any("◀ chosen" in html for html in shown)
+    assert any("◀ chosen" in html and "<details>" in html for html in shown)
+    assert (
+        sum("image/png" in output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])) == 4
+    )
 
 
 def test_the_reference_names_every_option():
     reference = (ROOT / "docs/reference.md").read_text("utf-8")
-    options = [*VIEW_OPTIONS, *(option for method in METHODS.values() for option in method.options)]
+    options = [*VIEW_OPTIONS, *SET_OPTIONS, *(option for method in METHODS.values() for option in method.options)]
     assert [o.flag for o in options if not re.search(f"`{o.flag}[ `]", reference)] == []
 
 
@@ -116,5 +131,9 @@ def test_a_pages_links_lead_somewhere_and_its_commands_run(page, cli):
     assert [link for link in re.findall(r"\]\((?!https?:)([^)#]+)", text) if not (page.parent / link).exists()] == []
     for line in re.findall(r"^tracer (.*)", text, re.MULTILINE):
         words = shlex.split(line, comments=True)
-        if not any(word.endswith((".csv", ".gz", ".xlsx")) for word in words[1:2]):  # those need the reader's own file
+        if not any(word.endswith((".csv", ".gz", ".xlsx", ".json")) for word in words[1:2]) and not {
+            "--roster",
+            "--data",
+            "mark",
+        } & {*words}:  # those need the reader's own file
             cli(*words)

@@ -8,17 +8,20 @@ from tracer.version import __version__
 if TYPE_CHECKING:
     from tracer.api import Trace
     from tracer.entry_points import adaboost, from_model, gbm, xgboost
+    from tracer.homework_api import exercise, mark
 
-__all__ = ["Trace", "TracerError", "__version__", "adaboost", "from_model", "gbm", "xgboost"]
+__all__ = ["Trace", "TracerError", "__version__", "adaboost", "exercise", "from_model", "gbm", "mark", "xgboost"]
 
 
 def __getattr__(name: str) -> Any:
     """Loads numpy only when it is needed, so that `tracer --help` is quick."""
     if name not in __all__:
         raise AttributeError(f"module 'tracer' has no attribute {name!r}")
-    from tracer import entry_points
+    from importlib import import_module
 
-    return getattr(entry_points, name)
+    return getattr(
+        import_module("tracer.homework_api" if name in ("exercise", "mark") else "tracer.entry_points"), name
+    )
 
 
 def __dir__() -> list[str]:

@@ -3,20 +3,20 @@
 import atexit
 import gc
 import io
-import os
 import signal
 import sys
 import textwrap
 from collections.abc import Sequence
-from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from tracer.commands import SectionedCommand, explained_errors, given_options
 from tracer.errors import TracerError
 from tracer.formats import EXTENSIONS, TERMINAL, format_of
 from tracer.gallery import example_names, load_example
+from tracer.homework_commands import exercise, mark
 from tracer.methods import METHODS
 from tracer.trace.options import DATA_OPTIONS, HELD_OUT_OPTIONS, MODEL_OPTIONS, Option, checked
 from tracer.version import __version__
@@ -35,61 +35,6 @@ _MODEL_HELP = """Open up a fitted XGBoost or LightGBM model.
       tracer model model.json train.csv -o model.html
       tracer model model.txt train.csv --target sick --explain 3 --importance
     """
-
-
-class _Number(click.ParamType):  # type: ignore[type-arg]  # click 8.2 takes no type argument
-    """A decimal, or a fraction such as 1/2."""
-
-    name = "number"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
-        try:
-            return float(Fraction(value) if "/" in value else value)
-        except (ValueError, ArithmeticError):
-            self.fail(f"{value!r} is not a number.", param, ctx)
-
-
-_TYPES = {"whole": click.INT, "number": _Number()}
-
-
-class _BadInput(click.ClickException):
-    exit_code = 2
-
-
-class _TraceCommand(click.Command):
-    """A command that traces, and lists its many options under headings."""
-
-    def __init__(
-        self, name: str, help: str, arguments: Sequence[click.Argument], sections: dict[str, Sequence[Option]]
-    ) -> None:
-        self._sections = {**sections, "Questions": QUESTIONS, "What to show": LAYOUT_OPTIONS}
-        output_help = (
-            f"Where to write; repeat for more. The extension picks the format: .{' .'.join(EXTENSIONS)}. "
-            f"- prints the tables. Default: output/{name}.xlsx."
-        )
-        params = [
-            *arguments,
-            click.Option(["-o", "--output", "outputs"], multiple=True, metavar="PATH", help=output_help),
-            *(_click_option(option) for options in self._sections.values() for option in options),
-        ]
-        super().__init__(name, callback=partial(_trace, name), params=params, help=help)
-
-    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        records = {param.name: record for param in self.get_params(ctx) if (record := param.get_help_record(ctx))}
-        sections = {
-            title: [records.pop(option.name) for option in options if not option.common]
-            for title, options in self._sections.items()
-        }
-        for title, rows in {"Common options": list(records.values()), **sections}.items():
-            with formatter.section(title):
-                formatter.write_dl(rows, col_max=24)
-
-
-def _click_option(option: Option) -> click.Option:
-    if option.kind == "flag":
-        return click.Option([option.flag], is_flag=True, help=option.help)
-    kind, repeats = _TYPES.get(option.kind), option.kind in ("names", "rows by round")
-    return click.Option([option.flag], type=kind, multiple=repeats, metavar=option.metavar, help=option.help)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -120,25 +65,16 @@ def examples() -> None:
 
 
 def _trace(method: str, file: str | None, outputs: Sequence[str], **options: Any) -> None:
-    given = {name: None if value == () else value for name, value in options.items()}
+    given = given_options(options)
     view = {option.name: given.pop(option.name) for option in VIEW_OPTIONS}
     paths = list(dict.fromkeys(outputs or [f"output/{method}.xlsx"]))
-    try:
+    with explained_errors():
         if sys.stdout is None:
             raise TracerError("Standard output is closed. To discard it, send it to /dev/null.")
         checked(view, VIEW_OPTIONS)
         for path in paths:
             format_of(path)
         _run_and_write(method, file, given, view, paths)
-    except TracerError as error:
-        raise _BadInput(str(error)) from None
-    except BrokenPipeError:
-        raise  # click ends quietly
-    except OSError as error:  # files explain their own faults, so this is standard output's
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # else Python fails again as it flushes at exit
-        raise _BadInput(f"Cannot write to standard output: {error.strerror}.") from None
-    except MemoryError:
-        raise _BadInput("This run needs more memory than there is. Use fewer rows, features or levels.") from None
 
 
 def _result(command: str, file: str | None, options: dict[str, Any], progress: "Progress") -> "Result":
@@ -176,6 +112,20 @@ def _run_and_write(
     sys.stdout.flush()  # so that a closed pipe is met here, where click ends quietly
 
 
+def _trace_command(
+    name: str, help: str, arguments: Sequence[click.Argument], sections: dict[str, Sequence[Option]]
+) -> click.Command:
+    output_help = (
+        f"Where to write; repeat for more. The extension picks the format: .{' .'.join(EXTENSIONS)}. "
+        f"- prints the tables. Default: output/{name}.xlsx."
+    )
+    output = click.Option(["-o", "--output", "outputs"], multiple=True, metavar="PATH", help=output_help)
+    sections = sections | {"Questions": QUESTIONS, "What to show": LAYOUT_OPTIONS}
+    return SectionedCommand(name, help, partial(_trace, name), [*arguments, output], sections)
+
+
+main.add_command(exercise)
+main.add_command(mark)
 for _method in METHODS.values():
     _sections: dict[str, Sequence[Option]] = {
         "Data": DATA_OPTIONS,
@@ -183,6 +133,6 @@ for _method in METHODS.values():
         "Other books' ways": _method.variant_options,
         "Held-out rows": HELD_OUT_OPTIONS,
     }
-    main.add_command(_TraceCommand(_method.name, _method.help, [click.Argument(["file"], required=False)], _sections))
+    main.add_command(_trace_command(_method.name, _method.help, [click.Argument(["file"], required=False)], _sections))
 _arguments = [click.Argument(["model_file"]), click.Argument(["file"], metavar="DATA")]
-main.add_command(_TraceCommand("model", _MODEL_HELP, _arguments, {"Data": MODEL_OPTIONS}))
+main.add_command(_trace_command("model", _MODEL_HELP, _arguments, {"Data": MODEL_OPTIONS}))

@@ -29,7 +29,7 @@ _MOST_ROUNDS_LISTED = 12
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
+def progress_bar(doing: str = "Boosting") -> Iterator[Progress]:
     """Shows the rounds done, and then that the outputs are being written. Nothing shows when piped."""
     started = time.monotonic()
     bars: list[Bar] = []
@@ -43,7 +43,7 @@ def progress_bar() -> Iterator[Progress]:
                 bars.append(
                     stack.enter_context(Bar(console=Console(stderr=True), transient=True, redirect_stdout=False))
                 )
-                bars[0].add_task("Boosting" if rounds else "Writing", total=rounds or None)
+                bars[0].add_task(doing if rounds else "Writing", total=rounds or None)
             for bar in bars:
                 bar.update(bar.task_ids[0], completed=done)
 

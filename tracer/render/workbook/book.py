@@ -1,23 +1,21 @@
 """Puts the sheets together."""
 
 import io
-from datetime import datetime
 
 from xlsxwriter import Workbook
 
 from tracer.document.display import Display
+from tracer.render.office import CREATED
 from tracer.render.workbook.layout import Layout
 from tracer.render.workbook.sheet import SheetWriter
 from tracer.render.workbook.styles import Styles
 from tracer.render.workbook.worksheet import ExactWorksheet
 
-_CREATED = datetime(2026, 1, 1)  # fixed, so that the same run gives the same bytes
-
 
 def workbook(display: Display) -> bytes:
     layout, content = Layout(display.document), io.BytesIO()
     with Workbook(content, {"in_memory": True}) as book:
-        book.set_properties({"title": display.document.title, "author": "boost-tracer", "created": _CREATED})
+        book.set_properties({"title": display.document.title, "author": "boost-tracer", "created": CREATED})
         styles = Styles(book)
         for sheet in layout.sheets:
             book.add_worksheet(sheet.name, ExactWorksheet)

@@ -1,0 +1,112 @@
+"""Worksheets, keys and quizzes. Moodle and Canvas cannot run here, so readers of their formats stand in."""
+
+import html
+import re
+import zipfile
+from xml.etree import ElementTree
+
+import openpyxl
+import pytest
+from programs import compiled, converted_to, pdf_text
+from spreadsheets import by_libreoffice
+from students import answers_of, hand_in
+
+import tracer
+
+
+@pytest.fixture(
+    scope="module", params=[("adaboost", {"rows": 12}), ("xgboost", {"loss": "log"})], ids=lambda own: own[0]
+)
+def folder(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("forms") / "set"
+    tracer.exercise(request.param[0], folder, count=1, format="xlsx,docx,tex,html,moodle,qti", **request.param[1])
+    return folder
+
+
+def whole_text(path):
+    if not zipfile.is_zipfile(path):
+        return path.read_text("utf-8")
+    with zipfile.ZipFile(path) as archive:
+        return " ".join(
+            re.sub("<[^>]*>", " ", archive.read(name).decode(errors="ignore")) for name in archive.namelist()
+        )
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "docx", "tex", "html"])
+def test_a_key_has_every_answer_and_a_worksheet_none(folder, kind):
+    numbers = {f"{abs(value):.3f}" for value in answers_of(folder, "student-01").values() if not isinstance(value, str)}
+    telling = {text for text in numbers if not text.endswith(("0", "5"))}
+    sheet, key = (whole_text(folder / part / f"student-01.{kind}") for part in ("sheets", "keys"))
+    assert len(telling) > 5
+    assert [text for text in telling if text in sheet or text not in key] == []
+    assert not re.search(r"x[12]\W+\d\.5", sheet)
+    assert "3 decimal places" in sheet
+
+
+def test_a_key_is_one_page(folder):
+    keys = folder / "keys"
+    assert compiled(keys / "student-01.tex").count("\f") == 1
+    assert pdf_text(converted_to(keys / "student-01.docx", "pdf")).count("\f") == 1
+    compiled(folder / "sheets/student-01.tex")
+
+
+def test_a_practice_sheet_checks_each_cell(tmp_path):
+    tracer.exercise("adaboost", tmp_path / "set", count=1, self_check=True)
+    key = answers_of(tmp_path / "set", "student-01")
+    typed = {
+        "split_1": key["split_1"].upper().replace(" ≤ ", "<="),
+        "split_2": key["split_1"],
+        "alpha_1": round(key["alpha_1"], 3),
+        "alpha_2": 9,
+        "error_1": "x",
+        "error_2": None,
+    }
+    path = hand_in(tmp_path / "set", "student-01", typed, tmp_path / "a.xlsx")
+    (value_at,), book = by_libreoffice([path]), openpyxl.load_workbook(path)
+    cells = [book.active[next(book.defined_names[f"answer_{name}"].destinations)[1]] for name in typed]
+    assert [(value_at("Homework", cell.row, cell.column + 1) or " ")[0] for cell in cells] == list("✓✗✓✗✗ ")
+
+
+def test_moodles_cloze_fields_take_the_keys_answers_and_no_others(folder):
+    (question,) = ElementTree.parse(folder / "moodle.xml").findall("question[@type='cloze']")
+    fields = re.findall(r"\{1:(NUMERICAL|MULTICHOICE):(.*?)\}", question.findtext("questiontext/text"))
+    right = []
+    for kind, body in fields:
+        options = [re.fullmatch(r"(=|%0%|)(.+?)(?<!&)#(.+)", option).groups() for option in body.split("~")]
+        (text,) = (text for credit, text, _ in options if credit == "=")
+        right.append(html.unescape(text) if kind == "MULTICHOICE" else float(text.split(":")[0]))
+        assert kind == "MULTICHOICE" or (0 < float(text.split(":")[1]) < 0.01 and options[-1][1] == "*")
+    assert sorted(right, key=str) == sorted(
+        (own if isinstance(own, str) else round(own, 6) for own in answers_of(folder, "student-01").values()), key=str
+    )
+
+
+def holds(condition, response):
+    tag, parts = condition.tag.partition("}")[2], [holds(part, response) for part in condition]
+    if tag in ("conditionvar", "and", "or"):
+        return any(parts) if tag == "or" else all(parts)
+    return (
+        str(response) == condition.text
+        if tag == "varequal"
+        else (response >= float(condition.text)) == (tag == "vargte")
+    )
+
+
+def test_canvass_items_score_the_keys_answers_and_no_others(folder):
+    key = answers_of(folder, "student-01")
+    with zipfile.ZipFile(folder / "qti.zip") as package:
+        (file,) = ElementTree.fromstring(package.read("imsmanifest.xml")).iterfind(
+            ".//{*}resource[@type='imsqti_xmlv1p2']/{*}file"
+        )
+        opening, *items = ElementTree.fromstring(package.read(file.get("href"))).iterfind(".//{*}item")
+    assert "<table" in opening.findtext(".//{*}mattext")
+    assert {item.get("title") for item in items} == set(key)
+    for item in items:
+        answer, condition = key[item.get("title")], item.find(".//{*}setvar/../{*}conditionvar")
+        if isinstance(answer, str):
+            labels = item.iterfind(".//{*}response_label")
+            assert [
+                html.unescape(own.findtext(".//{*}mattext")) for own in labels if holds(condition, own.get("ident"))
+            ] == [answer]
+        else:
+            assert [holds(condition, round(answer, 3) + off) for off in (-0.01, 0, 0.01)] == [False, True, False]

@@ -1,0 +1,139 @@
+import datetime
+import shutil
+import zipfile
+from fractions import Fraction
+
+import pandas as pd
+import pytest
+from programs import ROOT, converted_to
+from students import adaboost_by_hand, answers_of, hand_in, log_loss_by_hand
+
+import tracer
+from tracer.exercises.returned import readings
+
+STUDENTS = [f"student-0{number}" for number in range(1, 5)]
+
+
+@pytest.fixture(scope="module")
+def sets(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sets")
+    tracer.exercise("adaboost", folder / "adaboost", count=4, rows=12, seed=4)
+    tracer.exercise("gbm", folder / "gbm", count=4, loss="log")
+    return folder
+
+
+def marked(folder, work, tmp_path):
+    files = [
+        hand_in(folder, s, work(pd.read_csv(folder / f"data/{s}.csv")), tmp_path / f"{n}.xlsx")
+        for n, s in enumerate(STUDENTS)
+    ]
+    marks = tracer.mark(folder, files)
+    return (marks.out_of - marks.score).tolist(), list(marks.attrs["feedback"].values())
+
+
+@pytest.mark.parametrize("places", [12, 3])
+def test_work_by_hand_earns_full_marks(sets, tmp_path, places):
+    assert marked(sets / "adaboost", lambda data: adaboost_by_hand(data, places=places), tmp_path)[0] == [0] * 4
+    assert marked(sets / "gbm", log_loss_by_hand, tmp_path)[0] == [0] * 4
+
+
+@pytest.mark.parametrize(
+    ("method", "slip", "named"),
+    [
+        ("adaboost", "log", "log₁₀ was used in place of ln"),
+        ("adaboost", "half", "The ½ is missing"),
+        ("adaboost", "unnormalized", "not normalized"),
+        ("adaboost", "sign", "sign is reversed"),
+        ("adaboost", "error", "Round 1: Error. It is"),
+        ("adaboost", "split", "is not the best split"),
+        ("gbm", "rate", "learning rate was forgotten"),
+        ("gbm", "mean", "mean residual was used in place of the Newton step"),
+        ("gbm", "sign", "sign is reversed"),
+    ],
+)
+def test_one_slip_costs_one_mark_and_is_named(sets, tmp_path, method, slip, named):
+    work = adaboost_by_hand if method == "adaboost" else log_loss_by_hand
+    lost, feedback = marked(sets / method, lambda data: work(data, slip), tmp_path)
+    assert max(lost) == 1, feedback
+    assert all(named in text for text, count in zip(feedback, lost, strict=True) if count)
+    assert sum(lost) == 4 or slip == "split"  # the next best may be the best stump's twin
+
+
+@pytest.mark.parametrize("value", [0, 0.5, 1, -3, 1e308, "no idea", "=1/0", True])
+def test_nonsense_earns_little_and_stops_nothing(sets, tmp_path, value):
+    for method in ("adaboost", "gbm"):
+        answers = dict.fromkeys(answers_of(sets / method, "student-01"), value)
+        marks = tracer.mark(sets / method, hand_in(sets / method, "student-01", answers, tmp_path / "a.xlsx"))
+        assert marks.score[0] <= marks.out_of[0] / 4
+
+
+def test_answers_as_students_type_them(sets, tmp_path):
+    folder, key = sets / "adaboost", answers_of(sets / "adaboost", "student-01")
+    name, _, cut = key["split_2"].split()
+    typed = key | {
+        "split_1": key["split_1"].upper().replace(" ≤ ", "<=").replace(".", ","),
+        "split_2": f" {name} > {cut} ",
+        "error_1": str(Fraction(key["error_1"]).limit_denominator(99)),
+        "error_2": f"{key['error_2']:.3f}".replace(".", ","),
+        "alpha_1": f"=0.5*LN((1-{key['error_1']})/{key['error_1']})",
+        "alpha_3": "=LN((1-answer_error_3)/answer_error_3)/2",
+        "alpha_2": round(key["alpha_2"], 2),
+    }
+    path = hand_in(folder, "student-01", typed, tmp_path / "final version.xlsx")
+    for file in (path, converted_to(path, "ods"), converted_to(path, "xlsx")):
+        marks = tracer.mark(folder, file)
+        assert marks.score[0] == marks.out_of[0], marks.attrs
+    for wrong in (key["alpha_3"] + 0.012, round(key["alpha_3"], 1) + 0.1):
+        assert tracer.mark(folder, hand_in(folder, "student-01", key | {"alpha_3": wrong}, path)).alpha_3[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("cell", "numbers"),
+    [
+        ("−1/8", [-0.125]),
+        ("½ ln 9", [1.0986123]),
+        ("1/6 = 0.167", [0.167]),
+        ("12.5%", [0.125]),
+        ("2√5/9", [0.4969040]),
+        ("2^-1", [0.5]),
+        (datetime.datetime(2027, 1, 6), [1 / 6, 6]),
+        ("__import__('os')", []),
+        ("9^9^9^9", []),
+        ("(" * 400, []),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_readings(cell, numbers):
+    assert readings(cell) == pytest.approx(numbers)
+
+
+def test_bad_files_are_reported_and_stop_nothing(sets, cli, tmp_path):
+    folder = sets / "adaboost"
+    (tmp_path / "in").mkdir()
+    hand_in(folder, "student-02", answers_of(folder, "student-02"), tmp_path / "in/b.xlsx")
+    hand_in(folder, "student-02", {}, tmp_path / "in/c.xlsx")
+    (tmp_path / "in/a.xlsx").write_bytes(b"not a workbook")
+    shutil.copy(sets / "gbm/sheets/student-01.xlsx", tmp_path / "in/d.xlsx")
+    shutil.copy(folder / "keys/student-03.xlsx", tmp_path / "in/e.xlsx")
+    shutil.copy(ROOT / "output/adaboost.xlsx", tmp_path / "in/f.xlsx")
+    result = cli("mark", folder, "in", "absent.xlsx")
+    expected = [
+        "cannot be read",
+        "a second file",
+        "not from this set",
+        "It may be a key",
+        "is not a worksheet",
+        "No such file",
+    ]
+    assert [part in line for part, line in zip(expected, result.stderr.splitlines(), strict=True)] == [True] * 6
+    assert "Nothing returned: 'student-01', 'student-03', 'student-04'." in result.stdout
+    assert pd.read_csv("marks.csv").score.fillna(-1).tolist() == [-1, 35, -1, -1]
+    assert "would be overwritten" in cli("mark", folder, "in", "-o", folder / "answers.csv", code=2).stderr
+
+
+def test_a_set_of_format_1_is_still_marked(tmp_path):
+    """It has an AdaBoost set, and sheets that were filled in rightly and with a base-10 logarithm."""
+    zipfile.ZipFile(ROOT / "tests/stored/set-format-1.zip").extractall(tmp_path)
+    marks = tracer.mark(tmp_path / "set", tmp_path / "returned")
+    assert marks[["student", "score", "out_of"]].to_numpy().tolist() == [["student-01", 31, 31], ["student-02", 30, 31]]
+    assert "log₁₀" in marks.attrs["feedback"]["student-02"]

@@ -1,0 +1,84 @@
+"""What the commands share: options under headings, and errors as messages."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from fractions import Fraction
+from typing import Any
+
+import click
+
+from tracer.errors import TracerError
+from tracer.trace.options import Option
+
+
+class _Number(click.ParamType):  # type: ignore[type-arg]  # click 8.2 takes no type argument
+    """A decimal, or a fraction such as 1/2."""
+
+    name = "number"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        try:
+            return float(Fraction(value) if "/" in value else value)
+        except (ValueError, ArithmeticError):
+            self.fail(f"{value!r} is not a number.", param, ctx)
+
+
+_TYPES = {"whole": click.INT, "number": _Number()}
+
+
+class _BadInput(click.ClickException):
+    exit_code = 2
+
+
+class SectionedCommand(click.Command):
+    """It lists its common options first, and the rest under headings."""
+
+    def __init__(
+        self,
+        name: str,
+        help: str,
+        callback: Callable[..., None],
+        first: Sequence[click.Parameter],
+        sections: Mapping[str, Sequence[Option]],
+    ) -> None:
+        self._sections = sections
+        options = (_click_option(option) for options in sections.values() for option in options)
+        super().__init__(name, callback=callback, params=[*first, *options], help=help)
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        records = {param.name: record for param in self.get_params(ctx) if (record := param.get_help_record(ctx))}
+        sections = {
+            title: [records.pop(option.name) for option in options if not option.common]
+            for title, options in self._sections.items()
+        }
+        for title, rows in {"Common options": list(records.values()), **sections}.items():
+            with formatter.section(title):
+                formatter.write_dl(rows, col_max=24)
+
+
+def _click_option(option: Option) -> click.Option:
+    if option.kind == "flag":
+        return click.Option([option.flag], is_flag=True, help=option.help)
+    kind, repeats = _TYPES.get(option.kind), option.kind in ("names", "rows by round")
+    return click.Option([option.flag], type=kind, multiple=repeats, metavar=option.metavar, help=option.help)
+
+
+def given_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: None if value == () else value for name, value in options.items()}
+
+
+@contextmanager
+def explained_errors() -> Iterator[None]:
+    try:
+        yield
+    except TracerError as error:
+        raise _BadInput(str(error)) from None
+    except BrokenPipeError:
+        raise  # click ends quietly
+    except OSError as error:  # files explain their own faults, so this is standard output's
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # else Python fails again as it flushes at exit
+        raise _BadInput(f"Cannot write to standard output: {error.strerror}.") from None
+    except MemoryError:
+        raise _BadInput("This run needs more memory than there is. Use fewer rows, features or levels.") from None

@@ -1,0 +1,54 @@
+"""A worksheet or its key, in no particular format: a page of text and tables, some of whose cells are blanks."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+
+@dataclass(frozen=True)
+class Blank:
+    name: str
+    prompt: str  # that makes sense away from its table
+    answer: float | str | None = None  # None on a sheet that must not hold it
+    tolerance: float = 0.0
+    choices: Sequence[str] = ()  # for an answer that is text
+    feedback: str = ""
+    slips: Sequence[tuple[float, str]] = ()  # wrong answers, each with what went wrong
+
+
+class FormTable(NamedTuple):
+    title: str
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str | float | Blank]]
+
+
+class Field(NamedTuple):
+    name: str  # by which a returned workbook is read
+    label: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Form:
+    title: str
+    fields: Sequence[Field]  # whose it is; the first names it in a list
+    paragraphs: Sequence[str]
+    tables: Sequence[FormTable]
+    worked: Sequence[str] = ()
+
+    @property
+    def blanks(self) -> list[Blank]:
+        return [cell for table in self.tables for row in table.rows for cell in row if isinstance(cell, Blank)]
+
+    @property
+    def byline(self) -> str:
+        return "    ".join(f"{field.label}: {field.text}" for field in self.fields)
+
+    def with_blanks(self, change: Callable[[Blank], "str | Blank"]) -> "Form":
+        tables = [
+            table._replace(
+                rows=[[change(cell) if isinstance(cell, Blank) else cell for cell in row] for row in table.rows]
+            )
+            for table in self.tables
+        ]
+        return replace(self, tables=tables)

@@ -1,0 +1,53 @@
+"""Homework: drawing a problem for each student, blanking its lesson, and marking what comes back.
+
+This file has only the options, so that --help is quick.
+"""
+
+from dataclasses import replace
+
+from tracer.methods import METHODS
+from tracer.trace.options import DATA_OPTIONS, Option
+
+FORMATS = ("xlsx", "docx", "tex", "html", "moodle", "qti")
+MOST_STUDENTS, MOST_ROWS, MOST_ROUNDS = 2_000, 30, 6
+SET_OPTIONS = (
+    Option("count", "whole", "N", "How many students.", least=1, most=MOST_STUDENTS, common=True),
+    Option("roster", "source", "FILE", "A table with a column headed student, in place of --count.", common=True),
+    Option(
+        "rows",
+        "whole",
+        "N",
+        "Rows in each problem. Default: 10 for adaboost, or else 8.",
+        least=4,
+        most=MOST_ROWS,
+        common=True,
+    ),
+    Option(
+        "seed",
+        "whole",
+        "N",
+        "With a student's name, it settles their problem. Default: 0.",
+        most=2**32 - 1,
+        common=True,
+    ),
+    Option("format", "names", "A,B", f"Of {', '.join(FORMATS)}. Default: xlsx.", common=True),
+    Option("steps", "names", "A,B", "Which steps to ask for, such as split,error,alpha. Default: all."),
+    Option("data", "source", "FILE", "A table of your own. With --rows, each student gets other rows of it."),
+    Option("self_check", "flag", "", "For practice: the .xlsx checks each cell, and so holds the answers."),
+    Option("add", "flag", "", "Add late students to the set that is there, and change nobody else's."),
+)
+TABLE_OPTIONS = tuple(option for option in DATA_OPTIONS if option.name not in ("example", "weights", "missing"))
+_BY_HAND = (
+    "rounds learning_rate convention criterion log_base loss quantile reg_lambda reg_alpha gamma gain init carry_digits"
+)
+
+
+def hand_options(method: str) -> tuple[Option, ...]:
+    """Those of a method that a problem may have. Its learner is always a stump."""
+    by_hand = set(_BY_HAND.split()) - ({"loss"} if method == "adaboost" else set())
+    helps = {
+        "learning_rate": "Default: 1 for adaboost, or else 0.5.",
+        "quantile": "Default: 0.6, or for Huber's δ 0.9.",
+    }
+    options = (option for option in METHODS[method].options if option.name in by_hand)
+    return tuple(replace(option, help=helps.get(option.name, option.help)) for option in options)

@@ -1,0 +1,144 @@
+"""A problem's worksheet and key: its lesson's cells, gathered on one page, and blanked or filled in."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tracer.document.arithmetic import Arithmetic
+from tracer.document.display import Display
+from tracer.document.form import Blank, Field, Form, FormTable
+from tracer.document.model import Cell
+from tracer.document.numbers import Precision, without_trailing_zeros
+from tracer.errors import counted
+from tracer.exercises.problem import Problem, Question
+from tracer.sheets.rule_text import rule_openings, visible
+
+STUDENT, CODE = "tracer_student", "tracer_problem"  # defined names, which every later release must go on reading
+PLACES = 3
+_LONGEST_EXACT_FORM, _MOST_WORKED = 12, 9
+
+
+def tolerance(answer: float) -> float:
+    """A unit and a half of the last place asked for, which allows for rounding on the way."""
+    return max(1.5 * 10.0**-PLACES, 5e-4 * abs(answer))
+
+
+def number_text(number: float) -> str:
+    return without_trailing_zeros(Precision(PLACES).text(number))
+
+
+def worksheet(problem: Problem, checks_itself: bool) -> Form:
+    form = _form(problem)
+    return (
+        form
+        if checks_itself
+        else form.with_blanks(lambda blank: Blank(blank.name, "", choices=[""] * bool(blank.choices)))
+    )
+
+
+def quiz(problem: Problem) -> Form:
+    """For a site that marks by itself, and so needs the answers and what to say of wrong ones."""
+    questions, evaluator, arithmetic = (
+        {own.name: own for own in problem.questions},
+        problem.display.evaluator,
+        Arithmetic(problem.display),
+    )
+
+    def with_feedback(blank: Blank) -> Blank:
+        question = questions[blank.name]
+        if isinstance(blank.answer, str) or blank.answer is None:
+            return replace(blank, feedback=f"The best split is {blank.answer}.")
+        wrong = [(evaluator.value(slip.formula, question.cell.key), slip.advice) for slip in question.ask.slips]
+        apart = {
+            round(value, PLACES): (value, advice)
+            for value, advice in reversed(wrong)
+            if abs(value - blank.answer) > 2 * blank.tolerance
+        }
+        return replace(blank, slips=list(apart.values()), feedback=str(arithmetic.of(question.cell)))
+
+    return replace(_form(problem).with_blanks(with_feedback), worked=_worked(problem, problem.display))
+
+
+def key(problem: Problem) -> Form:
+    exact, cells = Display(problem.document, fractions=True), {own.name: own.cell for own in problem.questions}
+
+    def filled(blank: Blank) -> str:
+        if isinstance(blank.answer, str) or blank.answer is None:
+            return str(blank.answer)
+        decimal, closed = number_text(blank.answer), exact.closed_form(cells[blank.name])
+        is_needless = abs(float(decimal) - blank.answer) < 1e-12 or not 0 < len(closed) <= _LONGEST_EXACT_FORM
+        return decimal if is_needless else f"{closed} ≈ {decimal}"
+
+    form = _form(problem).with_blanks(filled)
+    return replace(form, title=f"{form.title}: key", paragraphs=form.paragraphs[:1], worked=_worked(problem, exact))
+
+
+def _worked(problem: Problem, display: Display) -> list[str]:
+    """The arithmetic of the rounds' own figures, without the symbols, which the method's line has."""
+    arithmetic, lines = Arithmetic(display), []
+    for question in problem.questions:
+        if (
+            question.ask.cell.row
+            and question.ask.name not in ("split", "sum")
+            and (worked := arithmetic.of(question.cell))
+        ):
+            lines += [f"{question.prompt} = {worked.numbers} = {worked.result}"] if worked.numbers else []
+    return lines[:_MOST_WORKED]
+
+
+def _form(problem: Problem) -> Form:
+    run, questions = problem.run, problem.questions
+    cuts = "midway between neighbouring values" if run.settings.shape.has_midpoints else "at each value that occurs"
+    example = rule_openings(problem.data.features[0], run.settings.shape)[0] + "threshold"
+    task = (
+        f"Work {counted(run.settings.rounds, 'round')}, each with one stump. Try every cut of every feature, {cuts}. "
+        f"Write a split as “{example}”; the rows that meet it are the left leaf. "
+        f"Give numbers as fractions, or to {PLACES} decimal places."
+    )
+    paragraphs = [problem.display.sentence(problem.document.method), *problem.assignment.topic.rules(run), task]
+    tables = [_rows_table(problem, [own for own in questions if not own.ask.cell.row])]
+    if singles := [own for own in questions if own.ask.cell.row]:
+        tables.append(_rounds_table(problem, singles))
+    fields = [Field(STUDENT, "Student", visible(problem.student)), Field(CODE, "Problem", problem.code)]
+    return Form(f"{run.title} by hand", fields, paragraphs, tables)
+
+
+def _blank(problem: Problem, question: Question) -> Blank:
+    answer = problem.answers[question.name]
+    if question.is_split:
+        return Blank(
+            question.name,
+            question.prompt,
+            answer,
+            choices=list(problem.candidates(question.round).by_key["rule"].values or ()),
+        )
+    return Blank(question.name, question.prompt, float(answer), tolerance(answer))
+
+
+def given_table(problem: Problem) -> FormTable:
+    """The lesson's table of training rows."""
+    table = problem.document.tables["data.train"]
+    rows = [
+        [problem.display.evaluator.cell(Cell(table.key, column.key, key)) for column in table.shown]
+        for key in table.keys
+    ]
+    return FormTable("The rows", [column.heading for column in table.shown], rows)
+
+
+def _rows_table(problem: Problem, questions: Sequence[Question]) -> FormTable:
+    given = given_table(problem)
+    rows = [
+        [*row, *(_blank(problem, own) for own in questions if own.cell.key == key)]
+        for key, row in enumerate(given.rows, start=1)
+    ]
+    return FormTable(given.title, [*given.headings, *(own.ask.heading for own in questions if own.cell.key == 1)], rows)
+
+
+def _rounds_table(problem: Problem, questions: Sequence[Question]) -> FormTable:
+    headings = list(dict.fromkeys(own.ask.heading for own in questions))
+    blanks = {(own.round, own.ask.heading): _blank(problem, own) for own in questions}
+    rounds = dict.fromkeys(own.round for own in questions)
+    return FormTable(
+        "The rounds",
+        ["Round", *headings],
+        [[number, *(blanks.get((number, heading), "–") for heading in headings)] for number in rounds],
+    )

@@ -1,0 +1,195 @@
+"""What each method's homework asks, which cells of its lesson hold the answers, and how students go wrong."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from tracer.document.expr import Ref
+from tracer.document.notation import subscript
+from tracer.document.numbers import plain
+from tracer.exercises import slips
+from tracer.exercises.slips import Slip
+from tracer.methods.adaboost.handles import NormalizerColumns, learner_cells, weight_cells
+from tracer.methods.adaboost.rounds import WorkedAdaRound
+from tracer.methods.adaboost.run import AdaRun
+from tracer.methods.gradient.handles import START, GradientNodeColumns, ResidualColumns, update_cells
+from tracer.methods.gradient.rounds import WorkedGradientRound
+from tracer.methods.gradient.run import GradientRun
+from tracer.methods.xgboost.handles import DerivativeColumns, SimilarityNodeColumns
+from tracer.methods.xgboost.run import XGBoostRun
+from tracer.sheets.handles import NodeColumns, table_key
+from tracer.trace.options import Options
+from tracer.trees.class_criteria import class_weights
+
+CLEAR = 0.005  # what a decision must be won by, so that rounding to three places cannot turn it
+
+
+class Ask(NamedTuple):
+    """One cell, or without a row one for each training row."""
+
+    step: str
+    name: str
+    heading: str
+    cell: Ref
+    slips: Sequence[Slip] = ()
+
+
+class Topic(ABC):
+    steps: tuple[str, ...]
+    rows: int
+    defaults: ClassVar[Options]
+    tree = "tree"  # the table of nodes that has the winning cut
+
+    @abstractmethod
+    def asks(self, run: Any, number: int) -> list[Ask]:
+        """Of one round, each after those that it depends on."""
+
+    @abstractmethod
+    def is_clear(self, run: Any, worked: Any) -> bool:
+        """Whether nothing but the split is a close call in this round."""
+
+    @abstractmethod
+    def rules(self, run: Any) -> list[str]:
+        """What a worksheet must say besides the method's line."""
+
+    @abstractmethod
+    def figures(self, worked: Any) -> Sequence[float]:
+        """The few that sum a round up, and that students would compare."""
+
+    def split(self, number: int) -> Ask:
+        return Ask("split", "split", "Split", NodeColumns(table_key(number, self.tree), 1).rule)
+
+
+class AdaTopic(Topic):
+    steps, rows, defaults = ("split", "error", "alpha", "weights"), 10, {}
+
+    def asks(self, run: AdaRun, number: int) -> list[Ask]:
+        learner, row, total = (
+            learner_cells(number),
+            weight_cells(number),
+            NormalizerColumns(table_key(number, "normalizer"), 1),
+        )
+        asks = [
+            self.split(number),
+            Ask("error", "error", "Error", learner.error),
+            Ask("alpha", "alpha", "α", learner.alpha, slips.of_alpha(run.settings, learner.alpha)),
+            Ask("weights", "sum", "Sum of updated weights", total.sum, slips.of_sum(row)),
+            Ask("weights", "weight", f"Weight after round {number}", row.normalized, slips.of_weight(row, total.sum)),
+        ]
+        return asks if number < run.settings.rounds else asks[:3]  # the last weights are never used
+
+    def is_clear(self, run: AdaRun, worked: WorkedAdaRound) -> bool:
+        tree, leaves, y = worked.round.voter.tree, worked.fits[0].leaves, run.data.train.y
+        negative, positive = class_weights(tree, leaves, y, worked.weights, 2)[:, 1:]
+        shares = [y[leaves == leaf].mean() if (leaves == leaf).any() else 0 for leaf in (1, 2)]
+        if not run.settings.criterion(run.data, worked.round.number).votes_in_pairs:
+            is_close = min(abs(positive - negative)) < CLEAR
+        else:
+            is_close = run.settings.convention.stump_votes == "share" and abs(shares[0] - shares[1]) < CLEAR
+        return not is_close and worked.round.error < 0.47
+
+    def figures(self, worked: WorkedAdaRound) -> Sequence[float]:
+        return [worked.round.error]
+
+    def rules(self, run: AdaRun) -> list[str]:
+        convention = run.settings.convention
+        votes = {
+            "opposite": "the two sides predict opposite classes, the better way round",
+            "share": "the sides predict opposite classes, +1 going to the side with the greater unweighted share of it",
+            "majority": "each side predicts its heaviest class",
+        }
+        criteria = {convention.first_criterion, convention.later_criterion}
+        vote = votes[convention.stump_votes if "error" in criteria else "majority"]
+        if len(criteria) > 1:
+            vote = f"under the error, {vote}; under an impurity, {votes['majority']}"
+        return [
+            f"Every row starts with the same weight. In a stump, {vote}. The error is the weight of the rows missed. "
+            f"The updated weight is {convention.update_text}. Divide each by their sum."
+        ]
+
+
+class GradientTopic(Topic):
+    steps: tuple[str, ...] = ("start", "residuals", "split", "leaves", "predictions")
+    rows = 8
+    defaults: ClassVar[Options] = {"learning_rate": 0.5}
+
+    def asks(self, run: GradientRun, number: int) -> list[Ask]:
+        node, update = GradientNodeColumns(table_key(number, "tree")), update_cells(number, "train")
+        start = (
+            [Ask("start", "start", "Start F₀", START.start, slips.of_start(run.settings.loss))] if number == 1 else []
+        )
+        leaf_slips = self._leaf_slips(run, number)
+        return [
+            *(start if run.settings.init == "constant" else []),
+            *self._before_the_leaves(run, number),
+            Ask("leaves", "left", "Left leaf value", node.value.at(2), leaf_slips),
+            Ask("leaves", "right", "Right leaf value", node.value.at(3), leaf_slips),
+            Ask("predictions", "prediction", f"F{subscript(number)}", update.score, slips.of_update(update)),
+        ]
+
+    def _before_the_leaves(self, run: Any, number: int) -> list[Ask]:
+        residual = ResidualColumns(table_key(number, "rows")).residual
+        return [
+            Ask("residuals", "residual", f"Residual r{subscript(number)}", residual, [slips.of_sign(residual)]),
+            self.split(number),
+        ]
+
+    def _leaf_slips(self, run: Any, number: int) -> list[Slip]:
+        node = GradientNodeColumns(table_key(number, "tree"))
+        return slips.of_leaf(run.settings.loss, node, node.sum / node.rows)
+
+    def is_clear(self, run: GradientRun, worked: WorkedGradientRound) -> bool:
+        member, remains = worked.round.members[0], np.abs(worked.y - worked.before)
+        is_near_zero = (remains > 1e-9) & (remains < CLEAR)  # the sign of y − F may decide a residual
+        return len(member.tree) == 3 and not is_near_zero.any() and bool(np.abs(member.values).max() < 100)
+
+    def figures(self, worked: WorkedGradientRound) -> Sequence[float]:
+        return worked.round.members[0].values[1:].tolist()
+
+    def rules(self, run: GradientRun) -> list[str]:
+        loss, data, init = run.settings.loss, run.data, run.settings.init
+        start = loss.start_text.format(
+            target=data.target, positive="".join(f"{data.target} = {own}" for own in data.classes[1:])
+        )
+        start = {"constant": start, "zero": "0"}.get(str(init), f"the score that predicts {plain(init)}")
+        link = loss.residual_method.rpartition(";")[0]
+        more = [f"{link}."] if link else []
+        more += ["δ is the q quantile of |y − F|, found afresh in each round."] * (loss.name == "huber")
+        more += ["Only the start interpolates; any later quantile or median is the lower one."] * bool(loss.parameters)
+        return [" ".join([f"Every row starts at F₀ = {start}.", *more, self._split_rule])]
+
+    _split_rule = "The best split leaves the residuals the least squared error about each side's mean."
+
+
+class XGBoostTopic(GradientTopic):
+    steps = ("start", "gradients", "split", "gain", "leaves", "predictions")
+    defaults: ClassVar[Options] = {"learning_rate": 0.5, "min_child_weight": 0}
+    tree, _split_rule = "grown_tree", "G and H are the sums of a node's g and h. The best split has the greatest gain."
+
+    def _before_the_leaves(self, run: XGBoostRun, number: int) -> list[Ask]:
+        row, gain = (
+            DerivativeColumns(table_key(number, "rows")),
+            SimilarityNodeColumns(table_key(number, self.tree), 1).gain,
+        )
+        hessians = [Ask("gradients", "hessian", f"h{subscript(number)}", row.h)] if run.data.classes else []
+        return [
+            Ask("gradients", "gradient", f"g{subscript(number)}", row.g, [slips.of_sign(row.g)]),
+            *hessians,
+            self.split(number),
+            Ask("gain", "gain", "Gain", gain, [slips.of_half(gain, run.settings.similarity.is_halved)]),
+        ]
+
+    def _leaf_slips(self, run: XGBoostRun, number: int) -> list[Slip]:
+        node = SimilarityNodeColumns(table_key(number, "tree"))
+        mean = -node.G / SimilarityNodeColumns(table_key(number, self.tree)).rows
+        forgot = Slip("λ was left out of the leaf's value.", -node.G / node.H)
+        return [forgot, *slips.of_leaf(run.settings.loss, node, mean), slips.of_sign(node.value)]
+
+    def is_clear(self, run: Any, worked: WorkedGradientRound) -> bool:
+        margin = worked.fits[0].gains[0] - (run.settings.gamma or 0)
+        return super().is_clear(run, worked) and bool(margin > CLEAR)
+
+
+TOPICS = {"adaboost": AdaTopic(), "gbm": GradientTopic(), "xgboost": XGBoostTopic()}

@@ -1,0 +1,1 @@
+"""A Form becomes one format: a page to print or fill in, or a quiz for a course site."""

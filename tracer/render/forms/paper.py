@@ -1,0 +1,72 @@
+"""A form on one upright page, as HTML, LaTeX or Word. Where it has blanks, they are boxes large enough to write in."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from tracer.document.form import Blank, Form
+from tracer.document.numbers import plain
+from tracer.render.latex import paragraph
+from tracer.render.latex_text import OTHER_SCRIPTS, escape
+from tracer.render.office import office_bytes
+
+_WORKING = "Your working"
+
+
+def cell_text(cell: str | float | Blank) -> str:
+    return "" if isinstance(cell, Blank) else plain(cell)
+
+
+def html_form(form: Form) -> bytes:
+    from tracer.render.html import templates
+
+    return templates().get_template("form.html").render(form=form, text=cell_text, working=_WORKING).encode()
+
+
+def latex_form(form: Form) -> bytes:
+    return "\n".join(_latex_lines(form)).encode()
+
+
+def _latex_lines(form: Form) -> Iterator[str]:
+    yield r"\documentclass{article}\usepackage{graphicx}\usepackage[margin=1.8cm]{geometry}"
+    yield r"\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}\setlength{\parindent}{0pt}\setlength{\parskip}{4pt}"
+    yield from (OTHER_SCRIPTS, r"\pagestyle{empty}\raggedright\begin{document}")
+    yield paragraph(form.title, r"\Large\bfseries")
+    yield from (paragraph(text, r"\small") for text in (form.byline, *form.paragraphs))
+    for table in form.tables:
+        yield r"\medskip" + paragraph(table.title, r"\bfseries") + r"\nopagebreak"
+        yield rf"\sbox2{{\small\def\arraystretch{{{1.7 if form.blanks else 1.1}}}%"
+        yield rf"\begin{{tabular}}{{|{'r|' * len(table.headings)}}}\hline"
+        for row in (table.headings, *table.rows):
+            cells = (r"\hspace{2cm}" if isinstance(cell, Blank) else escape(plain(cell)) for cell in row)
+            yield "{}" + " & ".join(cells) + r" \\ \hline"
+        yield r"\end{tabular}}\ifdim\wd2>\linewidth \resizebox{\linewidth}{!}{\usebox2}\else \usebox2\fi\par"
+    yield r"\medskip"
+    yield from (paragraph(line, r"\footnotesize") for line in form.worked)
+    yield paragraph(_WORKING, r"\bfseries") * bool(form.blanks) + r"\end{document}"
+
+
+def word_form(form: Form) -> bytes:
+    import docx
+    from docx.shared import Inches, Pt
+
+    file: Any = docx.Document()
+    page, normal = file.sections[0], file.styles["Normal"]
+    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Inches(0.7)
+    normal.font.name, normal.font.size = "Calibri", Pt(10 if form.blanks else 9)
+    normal.paragraph_format.space_after, normal.paragraph_format.line_spacing = Pt(2), 1
+    file.add_heading(form.title, 1).paragraph_format.space_before = 0
+    for text in (form.byline, *form.paragraphs):
+        file.add_paragraph(text)
+    for table in form.tables:
+        file.add_heading(table.title, 3).paragraph_format.space_after = Pt(3)
+        grid = file.add_table(0, len(table.headings), style="Table Grid")
+        for values in (table.headings, *table.rows):
+            row = grid.add_row()
+            row.height = Pt(21 if form.blanks else 12)
+            for cell, value in zip(row.cells, values, strict=True):
+                cell.paragraphs[0].add_run(cell_text(value)).bold = values is table.headings
+    for line in ("", *form.worked):
+        file.add_paragraph(line)
+    if form.blanks:
+        file.add_heading(_WORKING, 3)
+    return office_bytes(file, form.title)
