@@ -43,7 +43,7 @@ def made_up_rows(assignment: Assignment, rows: int) -> RowSource:
     def labels(random: np.random.RandomState, feature: Floats) -> Ints:
         """A stump's, with some turned over. Labels that are wholly random would nearly all have one first error."""
         y = (feature <= random.choice(np.unique(feature)[:-1])) == random.randint(2)
-        return (y ^ (random.permutation(rows) < random.randint(1, rows // 2 + 1))).astype(np.intp)
+        return np.array(y ^ (random.permutation(rows) < random.randint(1, rows // 2 + 1)), dtype=np.intp)
 
     def draw(random: np.random.RandomState) -> Dataset:
         x = np.array([column(random) for _ in _FEATURES])

@@ -146,7 +146,7 @@ class GradientTopic(Topic):
         return len(member.tree) == 3 and not is_near_zero.any() and bool(np.abs(member.values).max() < 100)
 
     def figures(self, worked: WorkedGradientRound) -> Sequence[float]:
-        return worked.round.members[0].values[1:].tolist()
+        return list(map(float, worked.round.members[0].values[1:]))
 
     def rules(self, run: GradientRun) -> list[str]:
         loss, data, init = run.settings.loss, run.data, run.settings.init
