@@ -70,8 +70,8 @@ class Exporter:
     def notebook(self) -> str:
         from tracer.render.notebook import notebook_html
 
-        lengthy = len(self._run.round_numbers) > _MOST_ROUNDS_UNFOLDED
-        plan = printed_plan(self._run, View(max_rounds=_MOST_ROUNDS_UNFOLDED if lengthy else None))
+        most = _MOST_ROUNDS_UNFOLDED + self._run.scores_its_start
+        plan = printed_plan(self._run, View(max_rounds=most if len(self._run.round_numbers) > most else None))
         lesson, document = self._result.lesson, select(self._document(plan), View())
         context, (overview, *others) = lesson.context(plan, figures=True), document.sections
         # With many features the fit is no curve or boundary, and the rounds' progress says more.

@@ -59,6 +59,19 @@ def test_two_fragments_share_a_page(browser):
 def test_a_fragment_is_readable_on_a_dark_site(browser):
     page = browser.new_page()
     dark = "<style>body, td { background: #111 } body, td, strong { color: #eee }</style>"
-    page.set_content(dark + tracer.adaboost()._repr_html_())
+    page.set_content(dark + tracer.adaboost()._repr_html_().replace("<details>", "<details open>"))
     assert Axe().run(page, options={"runOnly": ["color-contrast"]}).response["violations"] == []
+    page.close()
+
+
+@pytest.mark.parametrize("options", [{}, {"example": "moons"}], ids=["textbook", "moons"])
+def test_a_notebooks_display_is_one_screen_with_rounds_that_unfold(browser, options):
+    page = browser.new_page(viewport={"width": 1_000, "height": 720})
+    page.set_content((tracer.gbm if options else tracer.adaboost)(**options)._repr_html_())
+    assert page.locator("body > div").bounding_box()["height"] <= 720
+    expect(page.get_by_role("img")).to_be_visible()
+    chosen = page.get_by_text("◀ chosen").first
+    expect(chosen).to_be_hidden()
+    page.get_by_text("Round 1.", exact=True).click()
+    expect(chosen).to_be_visible()
     page.close()

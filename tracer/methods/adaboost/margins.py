@@ -55,7 +55,7 @@ def _round_table(context: Context, run: AdaRun, spread: list[Column]) -> Table:
         Column(own["error"], "Learner's error", [record.error for record in run.kept]),
         Column(own["training"], "Training error", _training_errors(run)),
     ]
-    sentence, method = "The margins go on growing after the training error has stopped falling.", None
+    sentence, method = "The margins can go on growing after the training error has stopped falling.", None
     if len(context.labels) == 2:
         products = dict.fromkeys(numbers, own["bound"].above * own["Z"]) | {1: own["Z"]}
         columns[2:2] = [
