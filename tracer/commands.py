@@ -48,7 +48,8 @@ class SectionedCommand(click.Command):
         super().__init__(name, callback=callback, params=[*first, *options], help=help)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        records = {param.name: record for param in self.get_params(ctx) if (record := param.get_help_record(ctx))}
+        listed = (param for param in self.get_params(ctx) if isinstance(param, click.Option))
+        records = {param.name: record for param in listed if (record := param.get_help_record(ctx))}
         sections = {
             title: [records.pop(option.name) for option in options if not option.common]
             for title, options in self._sections.items()
