@@ -27,12 +27,11 @@ def number_text(number: float) -> str:
 
 
 def worksheet(problem: Problem, checks_itself: bool) -> Form:
-    form = _form(problem)
-    return (
-        form
-        if checks_itself
-        else form.with_blanks(lambda blank: Blank(blank.name, "", choices=[""] * bool(blank.choices)))
-    )
+    def emptied(blank: Blank) -> Blank:
+        """All that is left to tell is whether the answer is text."""
+        return blank if checks_itself else Blank(blank.name, "", choices=[""] * bool(blank.choices))
+
+    return _form(problem).with_blanks(emptied)
 
 
 def quiz(problem: Problem) -> Form:

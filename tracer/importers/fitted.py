@@ -119,6 +119,10 @@ def refuse(model: str, what: str, way_out: str) -> NoReturn:
     raise TracerError(f"This {model} model has {what}, which cannot be traced. {way_out}")
 
 
+def refuse_unfitted(model: object) -> NoReturn:
+    raise TracerError(f"This {type(model).__name__} has not been fitted. Call its fit(X, y) first.")
+
+
 def restraints(reasons: Mapping[str, object]) -> list[str]:
     """Those that apply."""
     return [reason for reason, applies in reasons.items() if applies]

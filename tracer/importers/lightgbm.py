@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracer.data.dataset import Ints
-from tracer.errors import TracerError, quoted
+from tracer.errors import quoted
 from tracer.importers.fitted import (
     BINS,
     FEATURES_DRAWN,
@@ -18,6 +18,7 @@ from tracer.importers.fitted import (
     FittedModel,
     Nodes,
     refuse,
+    refuse_unfitted,
     restraints,
 )
 
@@ -31,7 +32,7 @@ def read_lightgbm(model: Any) -> FittedModel | None:
     if not any(kind.__module__.startswith("lightgbm.") for kind in type(model).__mro__):
         return None
     if hasattr(model, "fit") and not model.__sklearn_is_fitted__():
-        raise TracerError(f"This {type(model).__name__} has not been fitted. Call its fit(X, y) first.")
+        refuse_unfitted(model)
     booster = getattr(model, "booster_", model)
     if not hasattr(booster, "model_to_string"):
         return None

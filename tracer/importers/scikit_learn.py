@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracer.data.dataset import Floats
-from tracer.errors import TracerError, quoted
+from tracer.errors import quoted
 from tracer.importers.fitted import (
     BINS,
     FEATURES_DRAWN,
@@ -19,6 +19,7 @@ from tracer.importers.fitted import (
     Nodes,
     float32_limit,
     refuse,
+    refuse_unfitted,
     restraints,
 )
 
@@ -36,7 +37,7 @@ def read_scikit_learn(model: Any) -> FittedModel | None:
     for kind in type(model).__mro__:
         if kind.__module__.startswith("sklearn.") and kind.__name__ in _READERS:
             if not (hasattr(model, "estimators_") or hasattr(model, "_predictors")):
-                raise TracerError(f"This {kind.__name__} has not been fitted. Call its fit(X, y) first.")
+                refuse_unfitted(model)
             return _READERS[kind.__name__](model)
     return None
 

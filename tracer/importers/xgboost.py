@@ -18,6 +18,7 @@ from tracer.importers.fitted import (
     Nodes,
     float32_limit,
     refuse,
+    refuse_unfitted,
     restraints,
 )
 
@@ -43,7 +44,7 @@ def read_xgboost(model: Any) -> FittedModel | None:
     booster = model
     if hasattr(model, "get_booster"):
         if not model.__sklearn_is_fitted__():
-            raise TracerError(f"This {type(model).__name__} has not been fitted. Call its fit(X, y) first.")
+            refuse_unfitted(model)
         if model.missing is not None and not np.isnan(model.missing):
             refuse("XGBoost", f"{model.missing:g} as its mark of a gap", "Put NaN in its place, and fit again.")
         booster = model.get_booster()
