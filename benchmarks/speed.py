@@ -47,7 +47,7 @@ for method, options, traced in map(json.loads, sys.stdin):
     trace = getattr(tracer, method)(table, **options)
     peak = tracemalloc.get_traced_memory()[1] / 1e6
     tracemalloc.stop()
-    print(json.dumps({"peak": peak, "metrics": trace.summary().iloc[-1].tolist()}), flush=True)
+    print(json.dumps({"peak": peak, "metrics": trace.summary().iloc[-1].to_dict()}), flush=True)
 """
 PLAIN_FIT = f"""
 import sys, pandas
@@ -219,7 +219,8 @@ def against_release(table, held_out, repeats):
         }.items():
             ours, theirs = (worker.ask(*call, traced=True) for worker in workers)
             times, _ = in_turn([partial(worker.ask, *call) for worker in workers], repeats)
-            agreed = agreement("the last metrics", ours["metrics"], theirs["metrics"], 1e-9)
+            shared = [[own["metrics"][column] for column in theirs["metrics"]] for own in (ours, theirs)]
+            agreed = agreement("the last metrics", *shared, 1e-9)
             report(
                 f"{name}, against {RELEASE}", *times, f"{agreed}; {ours['peak']:.0f} MB against {theirs['peak']:.0f} MB"
             )

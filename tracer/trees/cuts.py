@@ -57,7 +57,8 @@ def find_cuts(feature: CodedFeature, level: Level, wanted: Bools, shape: TreeSha
 class _GridCuts(Cuts):
     def __init__(self, feature: CodedFeature, level: Level, wanted: Bools, shape: TreeShape) -> None:
         self.feature, self._level, self._width = feature, level, len(feature.values)
-        self._wanted, sizes, bundle = wanted, level.sizes[wanted], feature.bundle
+        self._wanted = slice(None) if wanted.all() else wanted
+        sizes, bundle = level.sizes[wanted], feature.bundle
         self._nodes = len(sizes)
         # Counting a few rows too many costs less than a pass over them for each feature of the bundle.
         shares_a_pass = bundle and 2 * sizes.sum() > len(level.rows) > 3 * level.count * bundle.size

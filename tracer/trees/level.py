@@ -12,10 +12,9 @@ from tracer.trees.coded_features import Bundle
 from tracer.trees.tree import Tree
 
 
-def sums_by(group: Ints, values: Floats, groups: int) -> Floats:
-    if values.dtype.kind != "c":
-        return np.bincount(group, values, groups).astype(float, copy=False)
-    sums = np.zeros(groups, dtype=complex)
+def sums_by(group: Ints, values: NDArray[Any] | int, groups: int) -> NDArray[Any]:
+    """Quicker than np.bincount, and takes complex numbers too."""
+    sums = np.zeros(groups, dtype=np.result_type(values))
     np.add.at(sums, group, values)
     return sums
 
@@ -129,9 +128,7 @@ def grid_cells(sizes: Ints, width: int, codes: NDArray[Any]) -> Ints:
 
 def grid_of(cells: Ints, nodes: int, width: int, values: Floats | None) -> NDArray[Any]:
     """(nodes, width): the sum of the values in each cell, or without them the count."""
-    size = nodes * width
-    sums = np.bincount(cells, minlength=size) if values is None else sums_by(cells, values, size)
-    return sums.reshape(nodes, width)
+    return sums_by(cells, 1 if values is None else values, nodes * width).reshape(nodes, width)
 
 
 class Channel:

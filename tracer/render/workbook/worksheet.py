@@ -1,8 +1,8 @@
 """A worksheet that stores a formula and its value exactly as given."""
 
 import re
+from html import escape
 from typing import Any
-from xml.sax.saxutils import escape
 
 from xlsxwriter.worksheet import Worksheet
 
@@ -43,4 +43,4 @@ class ExactWorksheet(Worksheet):  # type: ignore[misc]
 
 
 def _xml_text(text: str) -> str:
-    return escape(_LOOKS_ESCAPED.sub("_x005F_", text))
+    return escape(_LOOKS_ESCAPED.sub("_x005F_", text), quote=False)
