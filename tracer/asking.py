@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from tracer.data.arrays import row_frame
+from tracer.data.dataset import Dataset, Floats
 from tracer.document.model import Section
-from tracer.errors import TracerError, quoted, suggestion
+from tracer.errors import TracerError, listing, quoted, suggestion
 from tracer.questions.comparison import Comparison
 from tracer.questions.explanation import Explanation
 from tracer.questions.importance import importance_chunk, importance_section
@@ -23,25 +25,43 @@ _MOST_VALUES = 6
 
 def explanation(result: Result, row: Any) -> Explanation:
     """`row` is a row's number or name, or a new row's values. As text, those read "age=40,colour=red"."""
-    data = result.run.data
     if isinstance(row, str | Integral) and not isinstance(row, bool):
-        for rows in data.row_sets.values():
-            for labels in (map(str, rows.numbers.tolist()), rows.names or ()):
-                for place in (place for place, label in enumerate(labels) if label == str(row)):
-                    return Explanation(result.run, rows.x[:, [place]].copy(), f"row {row}")
-        if "=" not in str(row):
-            last, example = max(rows.numbers[-1] for rows in data.row_sets.values()), data.features[0].name
-            raise TracerError(
-                f"--explain: there is no row {quoted(row)}. Rows count from 1, here to {last}. "
-                f"For a new row, give its values, as in {quoted(example + '=3')}."
-            )
-        # A comma parts two values only before the next name, so that 1,5 may be a number.
-        row = {
-            name.strip(): value
-            for name, _, value in (part.rpartition("=") for part in re.split(r",(?=[^,]*=)", str(row)))
-        }
-    x = result.features_of(row_frame(row, result.array_columns(np.size(row))))
+        if (x := _row_called(str(row), result.run.data)) is not None:
+            return Explanation(result.run, x, f"row {row}")
+        row = _typed_values(str(row), result)
+    x = result.features_of(row_frame(row, result.array_columns(np.size(row))), "--explain")
     return Explanation(result.run, x, "the new row")
+
+
+def _row_called(label: str, data: Dataset) -> Floats | None:
+    for rows in data.row_sets.values():
+        for labels in (list(map(str, rows.numbers.tolist())), rows.names or ()):
+            if label in labels:
+                return rows.x[:, [labels.index(label)]].copy()
+    return None
+
+
+def _typed_values(text: str, result: Result) -> dict[str, str]:
+    data = result.run.data
+    names = [feature.name for feature in data.features]
+    if "=" not in text:
+        last = max(rows.numbers[-1] for rows in data.row_sets.values())
+        is_left_out = text.isdecimal() and 0 < int(text) < last
+        why = "It was left out of the run." if is_left_out else f"Rows count from 1, here to {last}."
+        raise TracerError(
+            f"--explain: there is no row {quoted(text)}. {why} "
+            f"For a new row, give its values, as in {quoted(names[0] + '=3')}."
+        )
+    # A comma parts two values only before the next name, so that 1,5 may be a number.
+    pairs = (part.rpartition("=") for part in re.split(r",(?=[^,]*=)", text))
+    values = {name.strip(): value for name, _, value in pairs}
+    known = {name.casefold() for name in (*names, *result.columns, data.target)}
+    if unknown := [name for name in values if name.casefold() not in known]:
+        raise TracerError(f"--explain: there is no feature {quoted(unknown[0])}. {suggestion(unknown[0], names)}")
+    given = {name.casefold() for name in values}
+    if absent := [name for name in names if name.casefold() not in given]:
+        raise TracerError(f"--explain: the new row needs a value of {listing(absent)} too. An empty one is a gap.")
+    return values
 
 
 def comparison(result: Result, name: str, values: Iterable[Any]) -> Comparison:
@@ -85,7 +105,7 @@ class Questions:
             importance_section(context) if self._importance else None,
             self._result.lesson.margin_section(context) if self._margins else None,
         ]
-        return [section for section in asked if section]
+        return [replace(section, was_asked_for=True) for section in asked if section]
 
     def chunks(self, table: str) -> Iterable[Chunk] | None:
         """None for a table that answers none of them."""

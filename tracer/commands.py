@@ -4,23 +4,20 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from fractions import Fraction
 from typing import Any
 
 import click
 
 from tracer.errors import TracerError
-from tracer.trace.options import Option
+from tracer.trace.options import Option, typed_number
 
 
 class _Number(click.ParamType):  # type: ignore[type-arg]  # click 8.2 takes no type argument
-    """A decimal, or a fraction such as 1/2."""
-
     name = "number"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
         try:
-            return float(Fraction(value) if "/" in value else value)
+            return typed_number(value)
         except (ValueError, ArithmeticError):
             self.fail(f"{value!r} is not a number.", param, ctx)
 
@@ -67,7 +64,8 @@ def _click_option(option: Option) -> click.Option:
 
 
 def given_options(options: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: None if value == () else value for name, value in options.items()}
+    """None for each that was not typed."""
+    return {name: None if value == () or value is False else value for name, value in options.items()}
 
 
 @contextmanager

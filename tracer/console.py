@@ -5,7 +5,6 @@ import textwrap
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import dropwhile
 from typing import TYPE_CHECKING
 
 import click
@@ -68,8 +67,8 @@ def show_summary(display: Display, data: Dataset) -> None:
         click.echo("\n".join(table_lines(rounds, width)) + "\n")
     click.echo(textwrap.fill(display.sentence(overview.headline), width))
 
-    for section in dropwhile(lambda section: section.key != "final", display.document.sections):
-        if section.key != "final":  # what follows it answers a question
+    for section in display.document.sections:
+        if section.was_asked_for:
             answer = printed(display, section, next(block for block in section.blocks if isinstance(block, Table)))
             click.echo(f"\n{answer.table.title}\n" + "\n".join(table_lines(answer.with_rows(answer.excerpt), width)))
             click.echo("\n" + textwrap.fill(display.sentence(section.headline), width))

@@ -192,7 +192,6 @@ def from_model(
     if not is_array(X) or y is None or (weights is not None and sample_weight is not None):
         raise TracerError("from_model takes X as an array or a DataFrame, y beside it, and at most one set of weights.")
     frame = feature_frame(X, fitted.feature_names)
-    frame = frame.astype(dict.fromkeys(frame.select_dtypes(bool).columns, float))  # as the libraries take them
     data, options = _joined(frame, y, {"weights": sample_weight if weights is None else weights, "test": test})
     return Trace(open_model(model, fitted, data, options))
 

@@ -130,6 +130,10 @@ class Exporter:
         if table not in TIDY_TABLES:
             choices = ", ".join([*TIDY_TABLES, "explain", "importance", "compare"])
             raise TracerError(f"--table {table} cannot be written as CSV. Choose from {choices}.")
+        if self._questions:
+            self.notes.append(
+                f"The CSV holds the {table} table. For an answer, add --table explain, importance or compare."
+            )
         return csv_pieces(lambda: tidy.chunks(self._run, table, self._view.round), self._run.data.words)
 
     def _workbook(self, path: str) -> bytes:

@@ -71,8 +71,9 @@ def _students(options: Options) -> list[str]:
 
 def _own_table(assignment: Assignment, options: Options) -> Dataset | None:
     if "data" not in options:
-        for option in (option for option in TABLE_OPTIONS if option.name in options and option.name != "encoding"):
-            raise TracerError(f"{option.flag} is for a table of your own. Add --data, or leave it out.")
+        for option in TABLE_OPTIONS:
+            if option.name in options and option.name != "encoding":
+                raise TracerError(f"{option.flag} is for a table of your own. Add --data, or leave it out.")
         return None
     task = replace(METHODS[assignment.method].task(assignment.options), keeps_gaps=False)
     return prepare(read_tables(options["data"], options)[0], None, DataOptions(**fields_of(DataOptions, options)), task)
@@ -143,12 +144,12 @@ def mark_homework(folder: str, paths: Iterable[str], progress: Progress) -> Mark
 
 def _files(paths: Iterable[str]) -> Iterable[Path]:
     """A folder stands for the files in it. Windows leaves a pattern for the program to expand."""
-    named = (Path(own) for path in paths for own in ([path] if os.path.exists(path) else sorted(glob(path)) or [path]))
-    return dict.fromkeys(
-        own
-        for path in named
-        for own in (sorted(filter(Path.is_file, path.rglob("[!.~]*"))) if path.is_dir() else [path])
-    )
+    files: list[Path] = []
+    for given in paths:
+        matches = [given] if os.path.exists(given) else sorted(glob(given)) or [given]
+        for path in map(Path, matches):
+            files += sorted(filter(Path.is_file, path.rglob("[!.~]*"))) if path.is_dir() else [path]
+    return dict.fromkeys(files)
 
 
 def write_marks(marks: Marks, folder: str, path: str) -> str:

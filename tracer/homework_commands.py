@@ -57,10 +57,8 @@ def mark(folder: str, files: Sequence[str], output: str) -> None:
     click.echo(f"Marked {len(marks.verdicts):,} of {counted(len(marks.homework.entries), 'student')}.")
     if marks.absent:
         click.echo(f"Nothing returned: {listing(marks.absent, most=len(marks.absent))}.")
-    click.echo(
-        f"Wrote {click.format_filename(output)}"
-        + f", and feedback in {click.format_filename(beside)}" * bool(marks.verdicts)
-    )
+    feedback = f", and feedback in {click.format_filename(beside)}" if marks.verdicts else ""
+    click.echo(f"Wrote {click.format_filename(output)}{feedback}")
 
 
 for _method in METHODS.values():

@@ -23,6 +23,8 @@ from tracer.trace.story import Story
 if TYPE_CHECKING:
     from tracer.importers.lesson import ModelLesson
 
+_REPLACES = {"test": "holdout", "draws": "rounds"}  # an option that is given, and the example's that it stands for
+
 
 @dataclass(frozen=True)
 class Result:
@@ -40,9 +42,9 @@ class Result:
         """What the columns of an array stand for: the features, or else every column that X had."""
         return self.columns if width == len(self.columns) else [feature.name for feature in self.run.data.features]
 
-    def features_of(self, source: Source) -> Floats:
+    def features_of(self, source: Source, wanted_by: str = "predict") -> Floats:
         """Of new rows: (features, rows)."""
-        return new_rows(read_table(source, self.reading), self.run.data.features, self.decimal)
+        return new_rows(read_table(source, self.reading), self.run.data.features, self.decimal, wanted_by)
 
 
 def run_method(
@@ -55,7 +57,7 @@ def run_method(
         raise TracerError("Give a data file or --example, but not both.")
     if source is None:
         example = load_example(options.get("example") or method.default_example(options))
-        source, options = example.path, _example_options(example, name, options) | options
+        source, options = example.path, _example_options(example, name, given) | options
     _check_conflicts(options)
     method.check(options)
 
@@ -119,9 +121,9 @@ def _example_options(example: Example, method: str, given: Options) -> dict[str,
     options = checked(example.options, METHODS[example.algorithm].options)
     if method != example.algorithm:
         return {option.name: options[option.name] for option in DATA_OPTIONS if option.name in options}
-    if "test" in given:
-        options.pop("holdout", None)
-    return options
+    turned_off = {name for name, value in given.items() if value is False}
+    replaced = {own for name, own in _REPLACES.items() if given.get(name) is not None}
+    return {name: value for name, value in options.items() if name not in turned_off | replaced}
 
 
 def _check_conflicts(options: Options) -> None:

@@ -23,7 +23,7 @@ def open_model(model: Any, fitted: FittedModel, source: Source, given: Options) 
     opened = Opened(fitted, model_data(fitted, table, test, DataOptions(**fields_of(DataOptions, options))))
     notes = (*opened.data.notes, *fitted.unknown, *opened.check_predictions(), *opened.doubts())
     restraints = [
-        *([] if opened.fills_its_leaves else ["these are not the rows that it was trained on"]),
+        *([] if opened.fills_its_leaves else ["it was trained on other rows, or with other weights"]),
         *fitted.restraints,
     ]
 

@@ -1,12 +1,14 @@
-"""Worksheets, keys and quizzes. Moodle and Canvas cannot run here, so readers of their formats stand in."""
+"""Worksheets, keys and quizzes. Moodle and Canvas cannot run here, so independent readers stand in."""
 
 import html
+import io
 import re
 import zipfile
 from xml.etree import ElementTree
 
 import openpyxl
 import pytest
+from moodle_xml_parser.parser import parse_file
 from programs import compiled, converted_to, pdf_text
 from spreadsheets import by_libreoffice
 from students import answers_of, hand_in
@@ -68,45 +70,57 @@ def test_a_practice_sheet_checks_each_cell(tmp_path):
 
 
 def test_moodles_cloze_fields_take_the_keys_answers_and_no_others(folder):
-    (question,) = ElementTree.parse(folder / "moodle.xml").findall("question[@type='cloze']")
-    fields = re.findall(r"\{1:(NUMERICAL|MULTICHOICE):(.*?)\}", question.findtext("questiontext/text"))
+    (question,) = parse_file(folder / "moodle.xml")["cloze"]
     right = []
-    for kind, body in fields:
-        options = [re.fullmatch(r"(=|%0%|)(.+?)(?<!&)#(.+)", option).groups() for option in body.split("~")]
-        (text,) = (text for credit, text, _ in options if credit == "=")
-        right.append(html.unescape(text) if kind == "MULTICHOICE" else float(text.split(":")[0]))
-        assert kind == "MULTICHOICE" or (0 < float(text.split(":")[1]) < 0.01 and options[-1][1] == "*")
-    assert sorted(right, key=str) == sorted(
-        (own if isinstance(own, str) else round(own, 6) for own in answers_of(folder, "student-01").values()), key=str
-    )
+    for gap in question.gaps:
+        (text,) = (option.answer for option in gap.options if option.score)
+        assert all(option.feedback for option in gap.options)
+        if gap.sub_type == "MULTICHOICE":
+            right.append(html.unescape(text))
+        else:
+            value, tolerance = map(float, text.split(":"))
+            assert (gap.sub_type, gap.options[-1].answer) == ("NUMERICAL", "*")
+            assert 0 < tolerance < 0.01
+            right.append(value)
+    key = [own if isinstance(own, str) else round(own, 6) for own in answers_of(folder, "student-01").values()]
+    assert sorted(right, key=str) == sorted(key, key=str)
 
 
 def holds(condition, response):
-    tag, parts = condition.tag.partition("}")[2], [holds(part, response) for part in condition]
-    if tag in ("conditionvar", "and", "or"):
-        return any(parts) if tag == "or" else all(parts)
-    return (
-        str(response) == condition.text
-        if tag == "varequal"
-        else (response >= float(condition.text)) == (tag == "vargte")
-    )
+    match type(condition).__name__:
+        case "Or" | "And" as kind:
+            return (any if kind == "Or" else all)(holds(part, response) for part in condition.ExpressionMixin)
+        case "VarGTE":
+            return response >= float(condition.get_value())
+        case "VarLTE":
+            return response <= float(condition.get_value())
+    return str(response) == condition.get_value()
 
 
+def score(item, response):
+    for rule in item.ResProcessing[0].ConditionMixin:
+        if rule.SetVar and all(holds(part, response) for part in rule.ConditionVar.ExtendableExpressionMixin):
+            return float(rule.SetVar[0].get_value())
+    return 0
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")  # pyslet calls its own former names
 def test_canvass_items_score_the_keys_answers_and_no_others(folder):
-    key = answers_of(folder, "student-01")
+    from pyslet.qtiv1.xml import QTIDocument
+
+    key, quiz = answers_of(folder, "student-01"), QTIDocument()
     with zipfile.ZipFile(folder / "qti.zip") as package:
-        (file,) = ElementTree.fromstring(package.read("imsmanifest.xml")).iterfind(
-            ".//{*}resource[@type='imsqti_xmlv1p2']/{*}file"
-        )
-        opening, *items = ElementTree.fromstring(package.read(file.get("href"))).iterfind(".//{*}item")
-    assert "<table" in opening.findtext(".//{*}mattext")
-    assert {item.get("title") for item in items} == set(key)
+        manifest = ElementTree.fromstring(package.read("imsmanifest.xml"))
+        (file,) = manifest.iterfind(".//{*}resource[@type='imsqti_xmlv1p2']/{*}file")
+        content = package.read(file.get("href"))
+    quiz.read(src=io.BytesIO(content))
+    _, *items = quiz.root.Assessment.SectionMixin[0].SectionItemMixin
+    written = ElementTree.fromstring(content)
+    assert "<table" in written.findtext(".//{*}mattext")
+    texts = {own.get("ident"): own.findtext(".//{*}mattext") for own in written.iterfind(".//{*}response_label")}
+    assert {item.title for item in items} == set(key)
     for item in items:
-        answer, condition = key[item.get("title")], item.find(".//{*}setvar/../{*}conditionvar")
-        if isinstance(answer, str):
-            labels = item.iterfind(".//{*}response_label")
-            assert [
-                html.unescape(own.findtext(".//{*}mattext")) for own in labels if holds(condition, own.get("ident"))
-            ] == [answer]
+        if isinstance(answer := key[item.title], str):
+            assert [html.unescape(text) for label, text in texts.items() if text and score(item, label)] == [answer]
         else:
-            assert [holds(condition, round(answer, 3) + off) for off in (-0.01, 0, 0.01)] == [False, True, False]
+            assert [score(item, round(answer, 3) + off) for off in (-0.01, 0, 0.01)] == [0, 100, 0]

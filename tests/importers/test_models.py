@@ -164,7 +164,7 @@ def test_columns_are_matched_by_name_or_else_by_place():
         "the model has no 'f'": x.assign(f=1),
         "5 are needed": x.to_numpy()[:, :3],
         "missing": x.mask(x > 2),
-        "has words": x.assign(c=x.c.map("n{}".format)),
+        "is not a number.* as this .* model had it": x.assign(c=x.c.map("n{}".format)),
     }
     for message, given in faults.items():
         with pytest.raises(tracer.TracerError, match=message):

@@ -43,7 +43,12 @@ def test_rows_by_name_held_out_or_with_a_gap():
 
 @pytest.mark.parametrize(
     ("row", "message"),
-    [(0, "Rows count from 1, here to 10"), ("Z=1", "no column 'X'"), ([1, 2], "1 are needed"), ([[1], [2]], "One row")],
+    [
+        (0, "Rows count from 1, here to 10"),
+        ("Z=1", "no feature 'Z'"),
+        ([1, 2], "1 are needed"),
+        ([[1], [2]], "One row"),
+    ],
 )
 def test_a_row_that_is_not_there(row, message):
     with pytest.raises(tracer.TracerError, match=message):
@@ -70,3 +75,18 @@ def test_the_waterfalls_bars_join_end_to_end():
     bars = sorted(trace.plot("waterfall", row=2).axes[0].patches, key=lambda bar: bar.get_x())
     close([bar.get_height() for bar in bars], trace.explain(2).contribution)
     close([bar.get_y() + bar.get_height() for bar in bars], trace.explain(2).score)
+
+
+def test_an_answer_stays_whichever_round_is_picked(cli):
+    assert "the start" in cli("adaboost", "--explain", 1, "--round", 2, "-o", "-").stdout
+    assert "--table explain" in cli("adaboost", "--explain", 1, "-o", "a.csv").stderr
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [("a=1,b=2,zz=4", "no feature 'zz'"), ("a=1", "needs a value of 'b'"), (2, "left out"), (9, "here to 5")],
+)
+def test_a_row_that_cannot_be_found_gets_the_reason(row, message):
+    table = pd.DataFrame({"a": [1, None, 3, 4, 5], "b": [2, 1, 2, 1, 2], "y": [1.5, 2, 4, 3, 7]})
+    with pytest.raises(tracer.TracerError, match=message):
+        tracer.gbm(table, missing="drop").explain(row)

@@ -16,6 +16,7 @@ from tracer.data.raw import RawTable, clean
 from tracer.errors import TracerError, quoted
 
 _MARKS = {"point": ".", "comma": ","}
+_TRUTHS = {"true": 1.0, "false": 0.0, "none": np.nan, "": np.nan}
 _HOW_TO_SAY = "Add --decimal point if the file writes 1,234.5, or --decimal comma if it writes 1.234,5."
 
 
@@ -116,8 +117,10 @@ class ColumnReader:
         raise TracerError(f"{self.reader.table.where(self.index, row)}: {quoted(self.cells[row])} {problem}")
 
     def numbers(self, way_out: str = "") -> Floats:
-        """NaN marks a gap."""
+        """NaN marks a gap. True and False are 1 and 0, as they are to the libraries."""
         numbers = self._plain_numbers
+        if numbers is None and all(str(cell).casefold() in _TRUTHS for cell in self._counts):
+            return np.array([_TRUTHS[str(cell).casefold()] for cell in self.cells])
         if numbers is None:
             self._check_all_numbers(way_out)
             mark = self.reader.mark or self._decimal_mark()
@@ -206,6 +209,6 @@ class ColumnReader:
 
 
 def word_for(cell: object) -> str:
-    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15:
+    if isinstance(cell, float | np.floating) and cell.is_integer() and abs(float(cell)) < 1e15:
         return str(int(cell))
     return "" if cell is None else clean(str(cell))

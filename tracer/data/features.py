@@ -86,12 +86,14 @@ def learn_feature(name: str, column: Read, training: Ints, as_typed: bool, keeps
     if isinstance(column, list):
         categories = {column[row] or MISSING for row in training.tolist()}
         return Feature(name, tuple(sorted(categories, key=str.casefold)), as_typed=as_typed)
+    if keeps_gaps:
+        return Feature(name, filling=np.nan)
     known = column[training]
     known = np.sort(known)[: np.count_nonzero(known == known)]  # gaps sort last
     if not len(known):
         raise TracerError(f"The feature {quoted(name)} is empty in every training row. Add --drop {quoted(name)}.")
     median = float(known[(len(known) - 1) // 2] + known[len(known) // 2]) / 2
-    return Feature(name, filling=np.nan if keeps_gaps else median)
+    return Feature(name, filling=median)
 
 
 def encode(

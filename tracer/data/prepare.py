@@ -49,7 +49,7 @@ def _dataset(table: RawTable, test_table: RawTable | None, options: DataOptions,
     notes = list(table.notes)
     reader = Reader(table, options.decimal)
     roles = assign_roles(reader, options, notes)
-    reader, numbers = _with_targets(reader, roles.target, options, notes)
+    reader, numbers = _with_targets(reader, roles.target, task.known_classes, options, notes)
     target, whole = _read_columns(reader, numbers, roles, options, task)
     notes += reader.notes
     names = [table.names[index] for index in roles.features]
@@ -105,6 +105,8 @@ def _read_columns(
     def read(index: int) -> Read:
         if task.features_vote and target:
             return read_votes(reader[index], target.names)
+        if task.takes_only_numbers:
+            return reader[index].numbers(f" Give the column as {task.who} had it, in numbers.")
         return read_feature(reader[index], index in roles.categorical)
 
     columns = [problems.attempt(partial(read, index), reader[index]) for index in roles.features]
@@ -117,15 +119,17 @@ def _read_columns(
     return target, _Table(reader, numbers, [own for own in columns if own is not None], y, weight, names)
 
 
-def new_rows(table: RawTable, features: Sequence[Feature], decimal: str | None) -> Floats:
+def new_rows(table: RawTable, features: Sequence[Feature], decimal: str | None, wanted_by: str) -> Floats:
     """(features, rows) to predict on. Gaps are treated as in training."""
-    return encode(features, read_like(Reader(table, decimal), features, "predict"), np.arange(len(table)))[0]
+    return encode(features, read_like(Reader(table, decimal), features, wanted_by), np.arange(len(table)))[0]
 
 
-def _with_targets(reader: Reader, target: int, options: DataOptions, notes: list[str]) -> tuple[Reader, Ints]:
+def _with_targets(
+    reader: Reader, target: int, classes: Sequence[str], options: DataOptions, notes: list[str]
+) -> tuple[Reader, Ints]:
     """The table less its rows without a target, and the remaining rows' numbers."""
     column, table = reader[target], reader.table
-    without = rows_without_target(column)
+    without = rows_without_target(column, classes)
     kept = np.flatnonzero(~without)
     if len(kept) == len(table):
         return reader, kept + 1
@@ -208,7 +212,7 @@ def _test_rows(
 ) -> Rows:
     notes += reader.table.notes
     target_index = reader.table.find(target.name, "--test")
-    reader, numbers = _with_targets(reader, target_index, options, notes)
+    reader, numbers = _with_targets(reader, target_index, target.task.known_classes, options, notes)
     weighted = reader.table.matches(weight_column) if weight_column else []
     weight = _weights(reader[weighted[0]]) if weighted else None
     table = _Table(

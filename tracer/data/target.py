@@ -1,5 +1,6 @@
 """The target column becomes numbers, or classes in the user's own labels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -26,6 +27,8 @@ class Task:
     least: float = -np.inf  # of a number
     keeps_gaps: bool = False  # in numeric features, where otherwise they are filled
     features_vote: bool = False  # each feature holds a given classifier's predictions
+    takes_only_numbers: bool = False  # as features, even one that is all gaps
+    known_classes: Sequence[str] = ()  # of a model that is already fitted
 
     def check_suits(self, data: Dataset) -> None:
         """For data that was prepared for another task."""
@@ -68,11 +71,11 @@ class Target:
         return codes.astype(float) if self.as_number else codes
 
 
-def rows_without_target(column: ColumnReader) -> Bools:
-    """Among words, NA and its like are a class only if they are one of two."""
+def rows_without_target(column: ColumnReader, classes: Sequence[str] = ()) -> Bools:
+    """Among words, NA and its like are a class only if they are one of two, or among the `classes` that are known."""
     if column.is_numeric:
         return column.gaps()
-    others = {word for word in set(column.words) if not is_gap_among_words(word)}
+    others = {word for word in set(column.words) if word in classes or not is_gap_among_words(word)}
     return np.array([not word or (len(others) > 1 and word not in others) for word in column.words])
 
 
@@ -94,8 +97,9 @@ def read_target(column: ColumnReader, task: Task, positive: object, categorical:
             column.numbers()
         if not categorical and len(set(column.words)) > 2:
             column.check_is_words()
-            for error in (cell for cell, form in column.forms.items() if form is Form.ERROR):
-                column.fail(error, f"is a spreadsheet error. Correct it, or add --categorical {name} if it is a class.")
+            if errors := [cell for cell, form in column.forms.items() if form is Form.ERROR]:
+                advice = f"Correct it, or add --categorical {name} if it is a class."
+                column.fail(errors[0], f"is a spreadsheet error. {advice}")
     values, first_rows = np.unique(found, return_index=True)
     if len(values) < 2:
         raise TracerError(

@@ -27,7 +27,6 @@ from tracer.document.expr import (
     Ref,
     Span,
     Total,
-    spans_in,
 )
 from tracer.document.model import Cell, Column, Document
 from tracer.document.numbers import plain
@@ -130,7 +129,7 @@ class Evaluator:
         return self.tables[span.table].keys[self._slice(span, here)]
 
     def keys_of_total(self, expr: Total, here: int) -> list[int]:
-        keys = self.keys(_first_span(expr), here)
+        keys = self.keys(expr.first_span, here)
         return [keys[index] for index in np.flatnonzero(self._chosen(expr, here)).tolist()]
 
     def terms(self, expr: Total, here: int) -> NDArray[Any]:
@@ -172,7 +171,7 @@ class Evaluator:
 
     def _chosen(self, expr: Total, here: int) -> NDArray[np.bool_]:
         if not expr.where:
-            return np.ones(len(self._array(_first_span(expr), here)), dtype=bool)
+            return np.ones(len(self._array(expr.first_span, here)), dtype=bool)
         # A line's columns mostly sum over the same rows.
         if (expr.where, here) not in self._masks:
             self._masks[expr.where, here] = reduce(operator.and_, (self.value(part, here) for part in expr.where))
@@ -195,10 +194,6 @@ class Evaluator:
         if isinstance(part, Ref | Pick) and self.column(cell := self.locate(part, here)).kind.rounded:
             return self._number_text(cell)
         return plain(self.value(part, here))
-
-
-def _first_span(expr: Total) -> Span:
-    return next(span for part in (*expr.where, expr.term) if part for span in spans_in(part))
 
 
 def operate(symbol: str, left: Any, right: Any) -> Any:

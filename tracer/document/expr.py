@@ -193,6 +193,11 @@ class Total(Expr):
     term: Expr | None
     where: tuple[Expr, ...]
 
+    @property
+    def first_span(self) -> Span:
+        """It says which table's rows are summed."""
+        return next(span for part in (*self.where, self.term) if part for span in spans_in(part))
+
 
 # Two column guards that wrap nothing round the formula. In a row that is not in use, an OWN_GUARD formula is
 # known to be blank, and an ALWAYS formula still has a value.

@@ -157,6 +157,7 @@ class Section:
     steps: Sequence[Step]
     headline: Expr | None = None
     round: int | None = None
+    was_asked_for: bool = False  # it answers a question, and so belongs whichever round is picked
 
     @property
     def blocks(self) -> list[Block]:

@@ -9,7 +9,7 @@ from statistics import median
 _WIDE = Context(prec=700, rounding=ROUND_HALF_UP)
 _SMALL, _HUGE, _SHORT_COLUMN = 0.029, 1e6, 8
 _MOST_PLACES, _MOST_EXTRA_PLACES = 8, 3
-_DATA_PLACES = 6
+DATA_PLACES = 6
 
 
 def round_half_up(number: float, places: int) -> Decimal:
@@ -90,11 +90,11 @@ def precision_for_data(numbers: Sequence[float], digits: int | None) -> Precisio
     largest = max(abs(number) for number in distinct)
     if largest >= 1e15 or 0 < largest < 1e-6:
         longest = max(len(number.as_tuple().digits) for number in distinct)
-        return Precision(min(longest - 1, _DATA_PLACES), scientific=True)
+        return Precision(min(longest - 1, DATA_PLACES), scientific=True)
     typed = max(0, *(-int(number.as_tuple().exponent) for number in distinct))
-    if typed > _DATA_PLACES and digits is not None:
+    if typed > DATA_PLACES and digits is not None:
         return Precision(digits)
-    places = min(typed, _DATA_PLACES)
+    places = min(typed, DATA_PLACES)
     while places < min(typed, 15) and len({round(number, places) for number in distinct}) < len(distinct):
         places += 1
     return Precision(places, is_long=largest >= 1e11)

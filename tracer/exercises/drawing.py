@@ -71,17 +71,17 @@ def small_dataset(
 ) -> Dataset:
     rows = Rows(np.ascontiguousarray(x), y, None, np.arange(1, len(y) + 1), None, {})
     return Dataset(
-        tuple(features),
-        target,
-        tuple(classes),
-        tuple(range(len(classes))),
-        rows,
-        None,
-        False,
-        None,
-        None,
-        "the problem",
-        (),
+        features=tuple(features),
+        target=target,
+        classes=tuple(classes),
+        sorted_classes=tuple(range(len(classes))),
+        train=rows,
+        held_out=None,
+        held_out_from_file=False,
+        name_column=None,
+        weight_column=None,
+        source="the problem",
+        notes=(),
     )
 
 
@@ -99,11 +99,13 @@ class Trial:
             tree, number = worked.fits[0].tree, worked.round.number
             if worked.stop or len(tree) == 1:
                 return f"its run ends in round {number}"
-            if last == (last := (tree.feature[0], tree.threshold[0])):
+            split = tree.feature[0], tree.threshold[0]
+            if split == last:
                 return f"round {number} has the same split as the one before"
             if not self._assignment.topic.is_clear(self._run, worked):
                 return f"a close call decides round {number}"
             self._rounds.append(worked)
+            last = split
         return ""
 
     @cached_property
@@ -145,10 +147,8 @@ class Dealer:
         return self._numbered[number - 1]
 
     def _with_new_figures(self, student: str) -> Trial | None:
-        taken, tries = (
-            {trial.figures for trial in self._numbered if trial},
-            islice(self._trials(student), _TRIES_FOR_NEW_FIGURES),
-        )
+        taken = {trial.figures for trial in self._numbered if trial}
+        tries = islice(self._trials(student), _TRIES_FOR_NEW_FIGURES)
         return next((trial for trial in tries if trial.figures not in taken and not trial.flaw), None)
 
     def _by_lot(self, student: str) -> Trial | None:

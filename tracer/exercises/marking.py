@@ -129,15 +129,12 @@ def feedback(entry: Entry, verdicts: Mapping[str, Verdict]) -> str:
     prompts = {question.name: question.prompt for question in entry.problem.questions}
     remarks = [f"{prompts[name]}. {verdict.remark}" for name, verdict in verdicts.items() if verdict.remark]
     empty = [prompts[name] for name, verdict in verdicts.items() if not (verdict.is_right or verdict.remark)]
-    score, followed = (
-        sum(flags) for flags in zip(*((own.is_right, own.follows) for own in verdicts.values()), strict=True)
-    )
-    lines = {
-        f"{entry.problem.student}: {score} out of {len(verdicts)}.": True,
-        **dict.fromkeys(remarks[:_MOST_REMARKS], True),
-        f"{counted(len(remarks) - _MOST_REMARKS, 'more answer')} did not follow from what came before.": len(remarks)
-        > _MOST_REMARKS,
-        f"{counted(len(empty), 'answer')} left empty, starting at {''.join(empty[:1])}.": empty,
-        f"{counted(followed, 'answer')} not in the key followed from your own working, and so counted.": followed,
-    }
-    return "".join(f"{visible(line)}\n" for line, applies in lines.items() if applies)
+    score = sum(verdict.is_right for verdict in verdicts.values())
+    lines = [f"{entry.problem.student}: {score} out of {len(verdicts)}.", *remarks[:_MOST_REMARKS]]
+    if len(remarks) > _MOST_REMARKS:
+        lines.append(f"{counted(len(remarks) - _MOST_REMARKS, 'more answer')} did not follow from what came before.")
+    if empty:
+        lines.append(f"{counted(len(empty), 'answer')} left empty, starting at {empty[0]}.")
+    if followed := sum(verdict.follows for verdict in verdicts.values()):
+        lines.append(f"{counted(followed, 'answer')} not in the key followed from your own working, and so counted.")
+    return "".join(f"{visible(line)}\n" for line in lines)

@@ -1,7 +1,7 @@
 """One student's problem: its rows, the lesson that they give, and the questions that are asked of it."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
@@ -70,21 +70,26 @@ class Problem:
     @cached_property
     def questions(self) -> list[Question]:
         """Each after those that it depends on."""
-        questions = []
-        for number in self.run.settings.numbers:
-            for ask in self.assignment.topic.asks(self.run, number):
-                name = ask.name if ask.step == "start" else f"{ask.name}_{number}"
-                for key in (
-                    ()
-                    if ask.step not in self.assignment.steps
-                    else [ask.cell.row]
-                    if ask.cell.row
-                    else range(1, len(self.data.train) + 1)
-                ):
-                    own, where = (name, "") if ask.cell.row else (f"{name}_{key}", f", row {key}")
-                    prompt = ask.heading if ask.step == "start" else f"Round {number}{where}: {ask.heading}"
-                    questions.append(Question(own, prompt, number, Cell(ask.cell.table, ask.cell.column, key), ask))
-        return questions
+        return [
+            question
+            for number in self.run.settings.numbers
+            for ask in self.assignment.topic.asks(self.run, number)
+            if ask.step in self.assignment.steps
+            for question in self._questions_of(ask, number)
+        ]
+
+    def _questions_of(self, ask: Ask, number: int) -> Iterator[Question]:
+        table, column, row = ask.cell.table, ask.cell.column, ask.cell.row
+        if row and ask.step == "start":
+            yield Question(ask.name, ask.heading, number, Cell(table, column, row), ask)
+        elif row:
+            yield Question(
+                f"{ask.name}_{number}", f"Round {number}: {ask.heading}", number, Cell(table, column, row), ask
+            )
+        else:
+            for key in range(1, len(self.data.train) + 1):
+                prompt = f"Round {number}, row {key}: {ask.heading}"
+                yield Question(f"{ask.name}_{number}_{key}", prompt, number, Cell(table, column, key), ask)
 
     @cached_property
     def answers(self) -> dict[str, Any]:

@@ -90,9 +90,8 @@ def _ods_cells(path: Path, archive: zipfile.ZipFile) -> dict[str, Any]:
     for named in ElementTree.fromstring(archive.read("content.xml")).iter(f"{_ODS}named-range"):
         if place := re.fullmatch(r"\$?'?(.+?)'?\.\$([A-Z]+)\$(\d+)", named.get(f"{_ODS}cell-range-address", "")):
             with suppress(IndexError):  # past the last cell that has anything in it
-                cells[named.get(f"{_ODS}name", "").casefold()] = rows_of(place[1])[int(place[3]) - 1][
-                    column_index_from_string(place[2]) - 1
-                ]
+                sheet, row, column = place[1], int(place[3]) - 1, column_index_from_string(place[2]) - 1
+                cells[named.get(f"{_ODS}name", "").casefold()] = rows_of(sheet)[row][column]
     return cells
 
 

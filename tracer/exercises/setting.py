@@ -44,8 +44,9 @@ def new_assignment(method: str, given: Options, steps: Sequence[str] | None) -> 
 
 def chosen(flag: str, entries: Sequence[str], known: Sequence[str]) -> list[str]:
     names = [name.strip().lower() for entry in entries for name in entry.split(",")]
-    for name in (name for name in names if name not in known):
-        raise TracerError(f"{flag}: there is no {quoted(name)}. {suggestion(name, known)}")
+    for name in names:
+        if name not in known:
+            raise TracerError(f"{flag}: there is no {quoted(name)}. {suggestion(name, known)}")
     return list(dict.fromkeys(names))
 
 

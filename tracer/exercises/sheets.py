@@ -36,11 +36,8 @@ def worksheet(problem: Problem, checks_itself: bool) -> Form:
 
 def quiz(problem: Problem) -> Form:
     """For a site that marks by itself, and so needs the answers and what to say of wrong ones."""
-    questions, evaluator, arithmetic = (
-        {own.name: own for own in problem.questions},
-        problem.display.evaluator,
-        Arithmetic(problem.display),
-    )
+    questions = {own.name: own for own in problem.questions}
+    evaluator, arithmetic = problem.display.evaluator, Arithmetic(problem.display)
 
     def with_feedback(blank: Blank) -> Blank:
         question = questions[blank.name]
@@ -75,12 +72,9 @@ def _worked(problem: Problem, display: Display) -> list[str]:
     """The arithmetic of the rounds' own figures, without the symbols, which the method's line has."""
     arithmetic, lines = Arithmetic(display), []
     for question in problem.questions:
-        if (
-            question.ask.cell.row
-            and question.ask.name not in ("split", "sum")
-            and (worked := arithmetic.of(question.cell))
-        ):
-            lines += [f"{question.prompt} = {worked.numbers} = {worked.result}"] if worked.numbers else []
+        is_a_figure = question.ask.cell.row and question.ask.name not in ("split", "sum")
+        if is_a_figure and (worked := arithmetic.of(question.cell)) and worked.numbers:
+            lines.append(f"{question.prompt} = {worked.numbers} = {worked.result}")
     return lines[:_MOST_WORKED]
 
 

@@ -66,11 +66,8 @@ class AdaTopic(Topic):
     steps, rows, defaults = ("split", "error", "alpha", "weights"), 10, {}
 
     def asks(self, run: AdaRun, number: int) -> list[Ask]:
-        learner, row, total = (
-            learner_cells(number),
-            weight_cells(number),
-            NormalizerColumns(table_key(number, "normalizer"), 1),
-        )
+        learner, row = learner_cells(number), weight_cells(number)
+        total = NormalizerColumns(table_key(number, "normalizer"), 1)
         asks = [
             self.split(number),
             Ask("error", "error", "Error", learner.error),
@@ -154,10 +151,11 @@ class GradientTopic(Topic):
             target=data.target, positive="".join(f"{data.target} = {own}" for own in data.classes[1:])
         )
         start = {"constant": start, "zero": "0"}.get(str(init), f"the score that predicts {plain(init)}")
-        link = loss.residual_method.rpartition(";")[0]
-        more = [f"{link}."] if link else []
-        more += ["δ is the q quantile of |y − F|, found afresh in each round."] * (loss.name == "huber")
-        more += ["Only the start interpolates; any later quantile or median is the lower one."] * bool(loss.parameters)
+        more = [f"{step}." for step in loss.link_steps]
+        if loss.name == "huber":
+            more.append("δ is the q quantile of |y − F|, found afresh in each round.")
+        if loss.parameters:
+            more.append("Only the start interpolates; any later quantile or median is the lower one.")
         return [" ".join([f"Every row starts at F₀ = {start}.", *more, self._split_rule])]
 
     _split_rule = "The best split leaves the residuals the least squared error about each side's mean."
@@ -169,10 +167,8 @@ class XGBoostTopic(GradientTopic):
     tree, _split_rule = "grown_tree", "G and H are the sums of a node's g and h. The best split has the greatest gain."
 
     def _before_the_leaves(self, run: XGBoostRun, number: int) -> list[Ask]:
-        row, gain = (
-            DerivativeColumns(table_key(number, "rows")),
-            SimilarityNodeColumns(table_key(number, self.tree), 1).gain,
-        )
+        row = DerivativeColumns(table_key(number, "rows"))
+        gain = SimilarityNodeColumns(table_key(number, self.tree), 1).gain
         hessians = [Ask("gradients", "hessian", f"h{subscript(number)}", row.h)] if run.data.classes else []
         return [
             Ask("gradients", "gradient", f"g{subscript(number)}", row.g, [slips.of_sign(row.g)]),

@@ -30,22 +30,7 @@ _FUNCTIONS: dict[str, Callable[..., float]] = {
     "average": lambda *numbers: sum(numbers) / len(numbers),
     "round": lambda number, places: CARRY.value(number, max(min(places, 15), -15)),
 }
-_SIGNS = str.maketrans(
-    {
-        "−": "-",
-        "–": "-",
-        "⁄": "/",
-        "÷": "/",
-        "×": "*",
-        "·": "*",
-        "^": "**",
-        "√": " sqrt ",
-        "≈": "=",
-        "≤": "<=",
-        "≥": ">=",
-        "$": "",
-    }
-)
+_SIGNS = str.maketrans("−–⁄÷×·≈", "--//**=", "$") | str.maketrans({"^": "**", "√": " sqrt ", "≤": "<=", "≥": ">="})
 _SPELLINGS = [
     (r"\b(ln|sqrt|log10|log2)\s+([\d.]+)", r"\1(\2)"),
     (r"(?<=[\d)])\s*(?=ln|log|exp|sqrt)", "*"),
@@ -67,12 +52,10 @@ def number_in(text: str, lookup: Lookup | None = None) -> float | None:
     written = written if lookup else re.sub(r",(?=\d)", ".", written)
     for pattern, replacement in _SPELLINGS:
         written = re.sub(pattern, replacement, written)
+    if len(written) > _LONGEST:
+        return None
     try:
-        value = (
-            _value(ast.parse(written.strip(), mode="eval").body, lookup or _nowhere)
-            if len(written) <= _LONGEST
-            else math.nan
-        )
+        value = _value(ast.parse(written.strip(), mode="eval").body, lookup or _nowhere)
     except (SyntaxError, ValueError, TypeError, LookupError, ArithmeticError, RecursionError, MemoryError):
         return None
     return value if math.isfinite(value) else None

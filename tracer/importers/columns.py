@@ -8,7 +8,7 @@ from tracer.data.prepare import prepare
 from tracer.data.raw import RawTable, clean_name
 from tracer.data.roles import DataOptions, find_all
 from tracer.data.target import Task
-from tracer.errors import TracerError, counted, listing, quoted
+from tracer.errors import TracerError, counted, listing
 from tracer.importers.fitted import FittedModel
 
 
@@ -20,18 +20,20 @@ def model_data(model: FittedModel, table: RawTable, test: RawTable | None, optio
         drop=(),
         categorical=[options.target or ""] if model.classes > 2 else (),
         positive=word_for(model.labels[1]) if len(model.labels) == 2 else None,
-        missing=None if model.takes_gaps else "error",
     )
     task = Task(
         "classes" if model.classes else "number",
         f"this {model.name} model",
         "the model's own target",
-        keeps_gaps=model.takes_gaps,
+        keeps_gaps=True,
+        takes_only_numbers=True,
+        known_classes=list(map(word_for, model.labels)),
     )
     data = prepare(table, test, options, task)
-    for feature in (feature for feature in data.features if feature.categories):
+    if not model.takes_gaps and (gappy := [feature.name for feature in data.features if feature.has_gaps]):
         raise TracerError(
-            f"The column {quoted(feature.name)} has words, but the model takes numbers. Give it as the model had it."
+            f"This {model.name} model takes no gaps, but some values of {listing(gappy)} are missing. "
+            "Fill them in as they were for its fit."
         )
     if len(data.classes) != model.classes:
         raise TracerError(
@@ -69,14 +71,12 @@ def _features(model: FittedModel, table: RawTable, options: DataOptions) -> list
             )
         return free
     wanted, by_spelling = list(map(clean_name, model.feature_names)), {model.spelt(name): name for name in free}
-    absent, extra = (
-        [name for name in wanted if name not in by_spelling],
-        [name for name in free if model.spelt(name) not in wanted],
-    )
-    if absent or extra:
-        faults = [f"the rows lack {listing(absent)}"] * bool(absent) + [f"the model has no {listing(extra)}"] * bool(
-            extra
-        )
+    faults = []
+    if absent := [name for name in wanted if name not in by_spelling]:
+        faults.append(f"the rows lack {listing(absent)}")
+    if extra := [name for name in free if model.spelt(name) not in wanted]:
+        faults.append(f"the model has no {listing(extra)}")
+    if faults:
         raise TracerError(
             f"The columns differ from the model's: {', and '.join(faults)}. Give just those that it was fitted to."
         )

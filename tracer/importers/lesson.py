@@ -18,8 +18,14 @@ from tracer.sheets.live_size import LiveSize
 from tracer.sheets.plan import Plan
 from tracer.trace.story import Story
 
-# The columns whose values are the model's, each with what to call them.
-_STORED = {"value": "The leaf values", "vote": "The leaves' classes", "alpha": "α", "start": "The start"}
+# By their table's topic and their own key, the columns whose values are the model's, each with what to call them.
+_STORED = {
+    ("splits", "value"): "The leaf values",
+    ("splits", "vote"): "The leaves' classes",
+    ("summary", "alpha"): "α",
+    ("summary", "start"): "The start",
+    ("final", "start"): "The start",
+}
 
 
 class RankedCandidates(CandidateTable):
@@ -95,7 +101,7 @@ class ModelLesson:
     def _as_stored(self, table: Table, evaluator: Evaluator) -> Table:
         """A formula that does not give the model's figure must not stand beside it."""
         for column in table.columns:
-            what = _STORED.get(column.key.rstrip("0123456789"))
+            what = _STORED.get((table.topic, column.key.rstrip("0123456789")))
             if what and column.values is not None and not self._holds(table, column, evaluator):
                 columns = [replace(own, formula=None) if own is column else own for own in table.columns]
                 remark = lift(f"{what}: as the model has it. The usual formula gives another figure on these rows.")

@@ -125,23 +125,28 @@ class Opened:
     def fills_its_leaves(self) -> bool:
         """Whether the first tree's leaves get as many rows as they record, allowing for any sampling."""
         tree, fit, share = self.trees[0][0], self._first_round.fits[0], self.model.share
-        ours = fit.node_sums(fit.goal.weight if self.model.mass_is == "weight" else None)[tree.is_leaf]
-        theirs = tree.mass[tree.is_leaf]
+        if self.model.mass_is == "weight":
+            countings = [fit.node_sums(fit.goal.weight)]
+        else:  # only some libraries count a row of no weight
+            countings = [fit.node_sums(None), replace(fit, seen=None).node_sums(None)]
+        ours, theirs = countings[-1][tree.is_leaf], tree.mass[tree.is_leaf]
         if share == 1:
-            return bool(np.allclose(ours, theirs, rtol=1e-3))
+            return any(np.allclose(own[tree.is_leaf], theirs, rtol=1e-3) for own in countings)
         is_a_sample = bool(self.model.says) or (theirs <= ours * 1.001).all()  # AdaBoost may draw a row twice
         noise = 4 / math.sqrt(len(self.data.train))
         return bool(is_a_sample) and (share is None or abs(theirs.sum() / ours.sum() - share) <= noise)
 
     def doubts(self) -> list[str]:
         """Notes on what the rows leave unexplained."""
-        opening = "These rows do not look like the ones that the model was trained on"
-        effect = "The trees and predictions are the model's, but the rest is worked out from these rows."
+        share, opening = self.model.share, "These rows do not look like the ones that the model was trained on"
+        advice = (
+            "Check the target and the weights; give class weights, such as scale_pos_weight, as the rows' weights. "
+            "The trees and predictions are the model's, but the rest is worked out from these rows."
+        )
         if not self.fills_its_leaves:
-            return [f"{opening}: its first tree's leaves record other amounts of them. {effect}"]
-        if self.gives_its_values or self.model.share not in (1, None) or (self.model.share is None and self.model.says):
+            return [f"{opening}: its first tree's leaves record other amounts of them. {advice}"]
+        is_sampled = bool(self.model.says) if share is None else share < 1
+        if self.gives_its_values or is_sampled:
             return []
-        if self.model.share is None:
-            return [f"{opening}, unless it sampled them: they give its first tree other values. {effect}"]
-        why = "Check the target and the weights. Class weights, or another kind of median, can do that too."
-        return [f"{opening}: they give its first tree other values. {why} {effect}"]
+        other_cause = "sampled them" if share is None else "caps its steps or takes another kind of median"
+        return [f"{opening}, unless it {other_cause}: they give its first tree other values. {advice}"]

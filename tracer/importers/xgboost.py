@@ -29,6 +29,8 @@ _LOSSES = {
     "multi:softmax": "softmax",
 }
 _TREES_READ_FOR_PENALTIES = 10
+_DEFAULTS = {"eta": 0.3, "lambda": 1, "alpha": 0, "gamma": 0, "subsample": 1}
+_DEFAULTS |= {"min_child_weight": 1, "max_depth": 6, "max_delta_step": 0}
 
 
 class _Penalties(NamedTuple):
@@ -41,13 +43,13 @@ def read_xgboost(model: Any) -> FittedModel | None:
     """Of an estimator or a booster. None for any other kind of model."""
     if not any(kind.__module__.startswith("xgboost.") for kind in type(model).__mro__):
         return None
-    booster = model
+    whole = booster = model
     if hasattr(model, "get_booster"):
         if not model.__sklearn_is_fitted__():
             refuse_unfitted(model)
         if model.missing is not None and not np.isnan(model.missing):
             refuse("XGBoost", f"{model.missing:g} as its mark of a gap", "Put NaN in its place, and fit again.")
-        booster = model.get_booster()
+        whole = booster = model.get_booster()
         if booster.attr("best_iteration") is not None:  # the estimator predicts with no more than these
             booster = booster[: booster.best_iteration + 1]
     elif not hasattr(model, "save_raw"):
@@ -56,8 +58,7 @@ def read_xgboost(model: Any) -> FittedModel | None:
         text = booster.save_raw("json")
     except ValueError:
         raise TracerError("This XGBoost booster has not been trained. Use xgboost.train first.") from None
-    config = json.loads(getattr(model, "get_booster", lambda: model)().save_config())["learner"]["gradient_booster"]
-    return _fitted(json.loads(text)["learner"], config, booster)
+    return _fitted(json.loads(text)["learner"], json.loads(whole.save_config())["learner"]["gradient_booster"], booster)
 
 
 def read_xgboost_file(content: bytes) -> FittedModel:
@@ -77,19 +78,14 @@ def _fitted(learner: dict[str, Any], config: dict[str, Any], booster: Any) -> Fi
     """`config` has the settings of training, which a file lacks."""
     loss, trees = _checked(learner)
     sizes, given = learner["learner_model_param"], config.get("tree_train_param", {})
-    scores, start = (
-        max(int(sizes["num_class"]), 1),
-        np.array(sizes["base_score"].strip("[]").split(","), dtype=np.float32).astype(float),
-    )
-    settings = {
-        name: _tidy(given[name])
-        for name in ("eta", "lambda", "alpha", "min_child_weight", "subsample")
-        if name in given
-    }
+    scores = max(int(sizes["num_class"]), 1)
+    start = np.array(sizes["base_score"].strip("[]").split(","), dtype=np.float32).astype(float)
+    settings = {name: _tidy(given[name]) for name in _DEFAULTS if name in given}
     claimed = _Penalties(settings["eta"], settings["lambda"], settings["alpha"]) if settings else _Penalties()
-    penalties = _penalties(trees, claimed, is_recorded=bool(settings) and claimed != _Penalties())
 
     # A booster that was loaded from a file reports the default settings, whatever it was trained with.
+    was_set = bool(settings) and settings != _DEFAULTS
+    penalties = claimed if was_set else _penalties(trees, claimed)
     is_recorded, unknown = bool(settings) and penalties == claimed, []
     if penalties is None:
         penalties = _Penalties(learning_rate=1)
@@ -108,6 +104,7 @@ def _fitted(learner: dict[str, Any], config: dict[str, Any], booster: Any) -> Fi
         BINS: "colmaker" not in config.get("gbtree_train_param", {}).get("updater", ""),
         ROWS_DRAWN: (share or 1) < 1,
         FEATURES_DRAWN: any(float(value) < 1 for name, value in given.items() if name.startswith("colsample")),
+        "it caps each step, with max_delta_step": settings.get("max_delta_step"),
     }
     nodes = [_nodes(tree, penalties.learning_rate) for tree in trees]
     return FittedModel(
@@ -174,21 +171,21 @@ def _nodes(tree: dict[str, Any], rate: float) -> Nodes:
     )
 
 
-def _penalties(trees: list[dict[str, Any]], claimed: _Penalties, is_recorded: bool) -> _Penalties | None:
+def _penalties(trees: list[dict[str, Any]], claimed: _Penalties) -> _Penalties | None:
     """A node's G is −(w · (H + λ) + α · sign w), for its weight w, and is the sum of its children's.
 
     A leaf stores its w times the learning rate. So each split gives one equation in 1 / rate, λ / rate, λ and α.
     """
     terms = np.concatenate([_terms(tree) for tree in trees[:_TREES_READ_FOR_PENALTIES]], axis=1)
-    if is_recorded or not terms.size or _solves(terms, claimed):
+    if not terms.size or _solves(terms, claimed):
         return claimed
     solution, *_ = np.linalg.lstsq(terms[:, :, 1:].sum(axis=0), -terms[:, :, 0].sum(axis=0))
     per_rate, lambda_per_rate, _, alpha = solution
     if terms.shape[1] <= len(solution) or per_rate <= 0:
         return None
-    found = _Penalties(
-        *(max(round(float(f"{own:.4g}"), 4), 0.0) for own in (1 / per_rate, lambda_per_rate / per_rate, alpha))
-    )
+    estimates = 1 / per_rate, lambda_per_rate / per_rate, alpha
+    as_typed = [round(float(f"{own:.4g}"), 4) for own in estimates]
+    found = _Penalties(*(max(own, 0.0) for own in as_typed))
     return found if found.learning_rate and _solves(terms, found) else None
 
 

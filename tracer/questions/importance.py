@@ -16,7 +16,7 @@ _MOST_BARS = 15
 
 
 def importances(run: AnyRun) -> Floats:
-    """By feature. They add up to 1, unless no tree has a split."""
+    """By feature. They add up to 1, unless no split has any say."""
     totals = np.zeros(len(run.data.features))
     for worked in run.replay():
         for member, fit in zip(worked.round.members, worked.fits, strict=True) if worked.round.kept else ():
@@ -56,5 +56,5 @@ def importance_section(context: Context) -> Section:
         "importance",
         "Importance",
         [step(table, figure, chart)],
-        lift(headline if shares[0] else "No tree has a split."),
+        lift(headline if shares[0] else "No split has any say in the predictions."),
     )

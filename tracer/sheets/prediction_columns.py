@@ -18,6 +18,16 @@ def score_cells(context: Context, own: PredictionColumns) -> list[Ref]:
     return [own.score] if start.ndim == 1 else [own[f"score{code}"] for code in range(len(start))]
 
 
+def class_score_columns(
+    context: Context, own: PredictionColumns, score: Floats | None, sums: Sequence[Expr | None], group: str, symbol: str
+) -> list[Column]:
+    """A column a class, each with its formula in `sums`."""
+    return [
+        Column(cell, name, None if score is None else score[code], sums[code], group=group, symbol=f"{symbol} {name}")
+        for code, (cell, name) in enumerate(zip(score_cells(context, own), context.class_names, strict=True))
+    ]
+
+
 def winner_formula(context: Context, scores: Sequence[Ref]) -> Expr:
     if len(scores) > 1:
         return leader(scores, context.classes, LEVEL)

@@ -108,9 +108,9 @@ class Scatter:
     def layers(self) -> list[Layer]:
         return self.by_class() if self.heights is None else [self.points(0)]
 
-    def stems(self, base: Floats | float, tone: Tone = "quiet") -> Stems:
+    def stems(self, base: Floats | float) -> Stems:
         x, y = self.spots
-        return Stems(x, np.broadcast_to(base, x.shape), y, tone)
+        return Stems(x, np.broadcast_to(base, x.shape), y, "quiet")
 
     def plot(self, layers: Sequence[Layer]) -> Plot:
         context, label, names = self.context, self.label, list[str]()

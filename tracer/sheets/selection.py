@@ -20,7 +20,7 @@ def select(document: Document, view: View) -> Document:
         steps = [
             replace(step, blocks=[b for b in step.blocks if _is_wanted(document, b, view)]) for step in section.steps
         ]
-        if any(step.blocks for step in steps) and view.round in (None, section.round):
+        if any(step.blocks for step in steps) and (section.was_asked_for or view.round in (None, section.round)):
             sections.append(replace(section, steps=[step for step in steps if step.blocks]))
     if not sections:
         where, other = ("This run", "") if view.round is None else (f"Round {view.round}", " or --round")
@@ -38,9 +38,9 @@ def with_columns(document: Document, names: Sequence[str]) -> Document:
     folded = {name.casefold() for name in known}
     parts = (part.strip() for name in names for part in ([name] if name.casefold() in folded else name.split(",")))
     wanted = {part.casefold(): part for part in parts if part}
-    for key in wanted.keys() - folded:
+    if absent := [name for key, name in wanted.items() if key not in folded]:
         raise TracerError(
-            f"--columns: no table here has a column {quoted(wanted[key])}. {suggestion(key, sorted(known))}"
+            f"--columns: no table here has a column {quoted(absent[0])}. {suggestion(absent[0], sorted(known))}"
         )
 
     def narrowed(block: Block) -> list[Block]:

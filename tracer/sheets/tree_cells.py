@@ -143,7 +143,7 @@ class TreeCells:
 
     def reaching(self, node: int) -> tuple[Expr, ...]:
         """Which rows reach a node, whether or not it was fitted to them."""
-        return self.in_node(node)[: node > 1]
+        return self.in_node(node)[:1] if node > 1 else ()
 
     def row_in_node(self, node: int) -> tuple[Expr, ...]:
         """The same conditions, on one row."""

@@ -54,7 +54,7 @@ class Option:
             if self.kind == "whole":
                 return int(text)
             if self.kind == "number":
-                return float(Fraction(text) if "/" in text else text)
+                return typed_number(text)
         return text.strip()
 
     def check(self, value: Any) -> Any:
@@ -180,10 +180,15 @@ LEAF_OPTIONS = (
 TIES = choice("ties", "first|last", "Which of equally good splits wins, by column and then threshold. Default: first.")
 
 
+def typed_number(text: str) -> float:
+    """A decimal, or a fraction such as 1/2."""
+    return float(Fraction(text) if "/" in text else text)
+
+
 def checked(given: Mapping[str, Any], options: Iterable[Option]) -> dict[str, Any]:
     """The options that were given, each in range. None counts as not given, and so does a flag that is off."""
     known = {option.name: option for option in options}
-    for name in given.keys() - known.keys():
-        raise TracerError(f"There is no option {quoted(name)} here. {suggestion(name, known)}")
+    if unknown := [name for name in given if name not in known]:
+        raise TracerError(f"There is no option {quoted(unknown[0])} here. {suggestion(unknown[0], known)}")
     values = {name: known[name].check(value) for name, value in given.items() if value is not None}
     return {name: value for name, value in values.items() if known[name].kind != "flag" or value}

@@ -122,3 +122,17 @@ def test_each_variant_runs_with_no_file(cli, option):
 def test_an_impossible_mix_gets_one_message(options, message):
     with pytest.raises(tracer.TracerError, match=message):
         tracer.adaboost(BOOK, **options)
+
+
+def test_an_examples_options_give_way_to_those_that_are_given():
+    assert len(tracer.adaboost(convention="r2", draws=[[1, 2, 3, 8, 9]]).summary()) == 1
+    assert "constant" in tracer.adaboost(example="tan-steinbach-kumar")._result.story.command
+    assert (
+        "constant" not in tracer.adaboost(example="tan-steinbach-kumar", constant_learner=False)._result.story.command
+    )
+
+
+def test_a_workbook_can_be_written_when_every_alpha_rounds_to_zero(saved):
+    trace = tracer.adaboost(convention="sklearn", carry_digits=1, learning_rate=0.01, holdout=0.3)
+    assert set(trace.summary().alpha) == {0}
+    assert saved(trace, "a.xlsx").stat().st_size

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from tracer.data.dataset import Bools, Floats
-from tracer.document.expr import HALF, Expr, join, lift, when
+from tracer.document.expr import HALF, Expr, guard, join, lift, when
 from tracer.document.functions import EXP, LOG, SCALE
 from tracer.methods.adaboost.book_criteria import CountedGini, ShareError
 from tracer.trees.class_criteria import CRITERIA, ClassCriterion, OppositeError
@@ -97,7 +97,7 @@ class Convention:
         return classes / ((classes - 1) ** 2 * alpha_sum) if self.samme and alpha_sum else 2.0
 
     def sharpness_formula(self, alpha_sum: Expr, classes: int) -> Expr | float:
-        return classes / (classes - 1) ** 2 / alpha_sum if self.samme else 2.0
+        return guard(alpha_sum > 0, classes / (classes - 1) ** 2 / alpha_sum, 2) if self.samme else 2.0
 
 
 CONVENTIONS = {

@@ -54,7 +54,7 @@ class AdaLearnerTables:
 
     def _constant_table(self) -> Table:
         context, root, own = self.context, self.node.at(1), CandidateColumns(self.cells.key("constants"))
-        codes = dict(enumerate(range(len(context.labels)), start=1))
+        codes = {code + 1: code for code in range(len(context.labels))}
         rules = {key: join("always ", context.classes[code]) for key, code in codes.items()}
         errors = {key: root.mass - root.weight_of(code) for key, code in codes.items()}
         marks = {key: guard(root.vote.eq(context.classes[code]), "chosen") for key, code in codes.items()}

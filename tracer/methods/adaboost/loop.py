@@ -1,6 +1,5 @@
 """AdaBoost (Freund and Schapire, 1997)."""
 
-import math
 from collections.abc import Iterator
 
 from tracer.data.dataset import Bools, Dataset, Floats
@@ -33,9 +32,12 @@ def adaboost(data: Dataset, settings: AdaSettings, learner: Learner) -> Iterator
         error = float((w * missed).sum()) / (len(y) if settings.divides_error else 1)
 
         # Give it a say in the vote, and give more weight to the rows that it missed.
-        rejection, is_perfect = _reason_to_reject(settings, fit.tree, error, classes), settings.shortfall(error) == 0
-        if rejection or is_perfect:
-            alpha = 0.0 if rejection else math.copysign(convention.perfect_alpha(alpha_sum), 0.5 - error)
+        rejection = _reason_to_reject(settings, fit.tree, error, classes)
+        is_perfect = settings.shortfall(error) == 0
+        if rejection:
+            alpha = 0.0
+        elif is_perfect:  # always right, or else always wrong
+            alpha = convention.perfect_alpha(alpha_sum) * (1 if error < 0.5 else -1)
         else:
             alpha = carry(convention.alpha(error, classes, settings.learning_rate))
         alpha = fit.tree.own_say(alpha)

@@ -9,7 +9,7 @@ from tracer.document.notation import subscript
 from tracer.methods.adaboost.handles import learner_cells, vote_cells
 from tracer.methods.adaboost.rounds import Voter
 from tracer.sheets.context import Context
-from tracer.sheets.prediction_columns import class_columns, score_cells
+from tracer.sheets.prediction_columns import class_columns, class_score_columns, score_cells
 from tracer.sheets.row_set import RowSet
 from tracer.trace.metrics import PredictionColumns
 
@@ -24,21 +24,10 @@ def total_columns(
     rows: RowSet, own: PredictionColumns, score: Floats | None, sums: Sequence[Expr | None], symbol: str
 ) -> list[Column]:
     """A row's score or scores, each with its formula in `sums`, and the class that wins."""
-    cells, names = score_cells(rows.context, own), rows.context.class_names
-    if len(cells) == 1:
+    if len(score_cells(rows.context, own)) == 1:
         columns = [Column(own.score, "Score", score, sums[0], symbol=symbol)]
     else:
-        columns = [
-            Column(
-                cell,
-                name,
-                None if score is None else score[code],
-                sums[code],
-                group="Total vote for",
-                symbol=f"vote for {name}",
-            )
-            for code, (cell, name) in enumerate(zip(cells, names, strict=True))
-        ]
+        columns = class_score_columns(rows.context, own, score, sums, "Total vote for", "vote for")
     return columns + class_columns(rows, own, score)
 
 

@@ -8,7 +8,7 @@ from tracer.document.model import Column, Kind, Values
 from tracer.methods.gradient.handles import TargetColumns
 from tracer.methods.gradient.leaf_cells import Term
 from tracer.methods.gradient.losses.loss import Loss
-from tracer.sheets.prediction_columns import class_columns, remains_column, score_cells
+from tracer.sheets.prediction_columns import class_columns, class_score_columns, remains_column, score_cells
 from tracer.sheets.row_set import RowSet
 from tracer.trace.metrics import PredictionColumns
 
@@ -40,17 +40,7 @@ def score_columns(
         is_prediction = not loss.prediction_terms(own, cells, context.class_names)
         columns = [Column(own.score, "Prediction F" if is_prediction else "Score F", score, sums[0], symbol=symbol)]
     else:
-        columns = [
-            Column(
-                cell,
-                name,
-                None if score is None else score[code],
-                sums[code],
-                group="Score F of",
-                symbol=f"{symbol} of {name}",
-            )
-            for code, (cell, name) in enumerate(zip(cells, context.class_names, strict=True))
-        ]
+        columns = class_score_columns(context, own, score, sums, "Score F of", f"{symbol} of")
     for term in loss.prediction_terms(own, cells, context.class_names):
         columns.append(term_column(term, term.values(score) if term.values and score is not None else None))
     if context.labels:

@@ -79,11 +79,8 @@ class XGBoost(Method["Lesson"]):
     )
 
     def default_example(self, options: Options) -> str:
-        return (
-            "statquest-xgboost-regression"
-            if options.get("loss", "squared") == "squared"
-            else "statquest-xgboost-classification"
-        )
+        by_loss = {"log": "statquest-xgboost-classification", "softmax": "microstrong-multiclass"}
+        return by_loss.get(options.get("loss", ""), "statquest-xgboost-regression")
 
     def task(self, options: Options) -> "Task":
         from dataclasses import replace

@@ -9,7 +9,8 @@ from tracer.data.dataset import Floats
 from tracer.document.expr import Expr, Ref, lift
 from tracer.document.functions import AT_LEAST
 from tracer.methods.gradient.leaf_cells import RowCells
-from tracer.methods.gradient.losses.loss import Loss
+from tracer.methods.gradient.losses.classes import Softmax
+from tracer.methods.gradient.losses.loss import Loss, NewtonLoss
 
 LEAST_HESSIAN = 1e-16  # as in the library, so that a cover is never 0
 
@@ -22,27 +23,28 @@ class Derivatives:
 
     @property
     def _factor(self) -> float:
-        return self.softmax_factor if self.loss.name == "softmax" else 1
+        return self.softmax_factor if isinstance(self.loss, Softmax) else 1
 
-    def _hessian(self, p: Any) -> Any:
-        """From the prediction, as an array or as a cell."""
-        if self.loss.name == "squared":
-            return 1
-        return p * (1 - p) if self._factor == 1 else self._factor * p * (1 - p)
+    def _scaled(self, curvature: Any) -> Any:
+        """Of an array or a formula."""
+        return curvature if self._factor == 1 else self._factor * curvature
 
     def of(self, y: Floats, F: Floats) -> tuple[Floats, Floats]:
-        prediction = self.loss.prediction(F)
-        g, h = prediction - y, np.maximum(self._hessian(prediction), np.full(F.shape, LEAST_HESSIAN))
+        g, h = self.loss.prediction(F) - y, np.ones(F.shape)
+        if isinstance(self.loss, NewtonLoss):
+            h = np.maximum(self._scaled(self.loss.curvature(y, F)), LEAST_HESSIAN)
         return (g, h) if self.weight is None else (self.weight * g, self.weight * h)
 
     def formulas(self, row: RowCells, weight: Ref) -> tuple[Expr, Expr]:
-        prediction = row.own.p if self.loss.terms_before_residual(row) else row.F
-        g, h = prediction - row.y, self._hessian(prediction)
-        h = AT_LEAST(h, LEAST_HESSIAN) if isinstance(h, Expr) else lift(h)
+        g, h = row.F - row.y, lift(1)
+        if isinstance(self.loss, NewtonLoss):
+            g, h = row.own.p - row.y, AT_LEAST(self._scaled(self.loss.curvature_formula(row)), LEAST_HESSIAN)
         return (g, h) if self.weight is None else (weight * g, weight * h)
 
     @property
     def text(self) -> str:
-        factor = "" if self._factor == 1 else f"{self._factor:.4g}"
-        g, h = ("F − y", "1") if self.loss.name == "squared" else ("p − y", f"{factor}p(1 − p)")
+        g, h = "F − y", "1"
+        if isinstance(self.loss, NewtonLoss):
+            factor = "" if self._factor == 1 else f"{self._factor:.4g}"
+            g, h = f"{self.loss.prediction_symbol} − y", factor + self.loss.curvature_text
         return f"g = {g}, h = {h}" if self.weight is None else f"g = w · ({g}), h = w · {h}"

@@ -70,7 +70,7 @@ class XGBoostTreeTables(TreeTables):
             Column(own.h, "Hessian h", hessians, h, symbol="h", alias=cells.alias("hess")),
         ]
         sentence = "The gradient is the slope of a row's loss, and so minus its residual. The hessian is its curvature."
-        method = self._loss.residual_method.rpartition("residual r")[0] + self._settings.derivatives.text
+        method = ";  ".join([*self._loss.link_steps, self._settings.derivatives.text])
         return self._goal_table("The gradients and hessians", columns, sentence, method, [own.g, own.h])
 
     # Step 3: the tree as it is grown.

@@ -108,7 +108,10 @@ def _with_checks(table: FormTable) -> FormTable:
     ]
 
     def widened(row: Sequence[Any], filler: str) -> list[Any]:
-        return [own for cell, has_check in zip(row, checked, strict=True) for own in (cell, filler)[: 1 + has_check]]
+        cells = []
+        for cell, has_check in zip(row, checked, strict=True):
+            cells += [cell, filler] if has_check else [cell]
+        return cells
 
     return FormTable(table.title, widened(table.headings, "Check"), [widened(row, "") for row in table.rows])
 

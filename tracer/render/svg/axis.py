@@ -62,4 +62,4 @@ def _label(value: float, step: float, size: float) -> str:
         text = f"{value:{',' if size >= 1e5 else ''}.{max(-power, 0)}f}"
     else:
         text = f"{value:.{max(math.floor(math.log10(size or step)) - power + 1, 1)}g}"
-    return text.replace("-", "−", value < 0)
+    return text.replace("-", "−", 1) if value < 0 else text

@@ -113,8 +113,8 @@ class Drawing:
 def _axis(plot: Plot, name: str) -> Axis:
     if names := plot.x_names if name == "x" else plot.y_names:
         return Axis.of_names(names)
-    for regions in (layer for layer in plot.layers if isinstance(layer, Regions)):
-        return Axis.of_numbers(getattr(regions, name), margin=0)
+    if regions := [layer for layer in plot.layers if isinstance(layer, Regions)]:
+        return Axis.of_numbers(getattr(regions[0], name), margin=0)
     values = [getattr(layer, name) for layer in plot.layers if not isinstance(layer, Cut)]
     values += [layer.base for layer in plot.layers if isinstance(layer, Stems) and name == "y"]
     values += [

@@ -21,7 +21,6 @@ from tracer.document.expr import (
     Span,
     Total,
     Value,
-    spans_in,
 )
 from tracer.document.model import ZEROED
 from tracer.render.workbook.layout import Layout
@@ -100,7 +99,7 @@ class Formula:
         return f"{name}({','.join(map(self._print, args))})", _ATOM
 
     def _total(self, expr: Total) -> str:
-        table = self._tables[next(span for part in (*expr.where, expr.term) if part for span in spans_in(part)).table]
+        table = self._tables[expr.first_span.table]
         factors, columns = product_parts(expr, table.in_use)
         self._is_summing = True
         product = "*".join(self._print(factor, _POWER if len(factors) > 1 else _COMPARISON) for factor in factors)

@@ -5,7 +5,7 @@ import textwrap
 from typing import Any
 
 from tracer.document.model import Kind
-from tracer.document.numbers import Precision
+from tracer.document.numbers import DATA_PLACES, Precision
 from tracer.render.palette import ACCENT, BAND, BOLD_MARKS, INK, MARK_FILLS, MUTED, RULE
 
 LINE_HEIGHT = 15  # points, for text of size 11
@@ -28,7 +28,6 @@ _STYLES: dict[str, dict[str, Any]] = {
     "spare": {"valign": "vcenter"},
     "input": {"bg_color": "#FFF6CC", "border": 1, "border_color": "#D9C36A", "valign": "vcenter"},
 }
-_DATA_PLACES = 6
 
 
 class Styles:
@@ -62,7 +61,7 @@ def number_format(kind: Kind, precision: Precision) -> str:
     if kind.rounded or precision.is_long:
         return digits
     # An edit may bring more places than the data had, and they must show.
-    return digits + "#" * (_DATA_PLACES - precision.places) if precision.places else "General"
+    return digits + "#" * (DATA_PLACES - precision.places) if precision.places else "General"
 
 
 def text_height(text: str, style: str, width: float, may_grow: bool) -> float:

@@ -139,8 +139,8 @@ class Exponential(_TwoClassLoss):
         return []  # the residual has no use for p
 
     @property
-    def residual_method(self) -> str:
-        return f"residual r = {self.residual_text}"
+    def link_steps(self) -> list[str]:
+        return []
 
     @property
     def main_metric(self) -> Metric:

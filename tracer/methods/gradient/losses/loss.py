@@ -167,8 +167,13 @@ class Loss(ABC):
         return f"the constant with the least {self.name} loss"
 
     @property
+    def link_steps(self) -> list[str]:
+        """The line that turns F into what the residual is written in, if it is not written in F."""
+        return []
+
+    @property
     def residual_method(self) -> str:
-        return f"residual r = {self.residual_text}"
+        return ";  ".join([*self.link_steps, f"residual r = {self.residual_text}"])
 
     @property
     def update_method(self) -> str:
@@ -271,8 +276,8 @@ class NewtonLoss(Loss):
         return [Term(own["prediction"], heading, formula, self.prediction_symbol, self.prediction)]
 
     @property
-    def residual_method(self) -> str:
-        return f"{self.prediction_symbol} = {self.inverse_link_text};  {super().residual_method}"
+    def link_steps(self) -> list[str]:
+        return [f"{self.prediction_symbol} = {self.inverse_link_text}"]
 
     @property
     def update_method(self) -> str:
