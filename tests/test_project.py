@@ -46,7 +46,7 @@ def test_imports_run_one_way(part):
     names = {f"{node.module}.{a.name}" for node in nodes if isinstance(node, ast.ImportFrom) for a in node.names}
     names |= {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
     ours = {name for name in names if name.startswith("tracer")}
-    allowed = tuple(f"tracer.{name}." for name in (*MAY_IMPORT[part], part.replace("/", "."), "errors"))
+    allowed = tuple(f"tracer.{name}." for name in (*MAY_IMPORT[part], part.replace("/", "."), "errors", "frozen"))
     assert ours
     assert [name for name in ours if not name.startswith(allowed)] == []
 

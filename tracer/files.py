@@ -1,7 +1,6 @@
 """Writes outputs all or nothing, so that a failed run leaves the old files as they were."""
 
 import os
-import secrets
 import stat
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -33,7 +32,7 @@ def write_all(contents: Mapping[str, Iterable[bytes]]) -> None:
                 destination = Path(os.path.realpath(path))
                 new_folders[:0] = [folder for folder in destination.parents if not folder.exists()]
                 destination.parent.mkdir(parents=True, exist_ok=True)
-                drafts[path] = destination.with_name(f".tracer-{secrets.token_hex(6)}.tmp")
+                drafts[path] = destination.with_name(f".tracer-{os.urandom(6).hex()}.tmp")
                 with drafts[path].open("xb") as file:
                     file.writelines(content)
                 if destination.exists():

@@ -1,16 +1,16 @@
 """The bundled examples. Each is NAME.csv and NAME.toml in examples/."""
 
 import tomllib
-from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
 
 from tracer.errors import TracerError, quoted, suggestion
+from tracer.frozen import frozen
 
 _FOLDER = "tracer.bundled.examples"
 
 
-@dataclass(frozen=True)
+@frozen
 class Example:
     name: str
     algorithm: str

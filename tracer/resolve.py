@@ -3,7 +3,7 @@
 import os
 import shlex
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
 
 from tracer.data.dataset import Floats
@@ -13,6 +13,7 @@ from tracer.data.reading import ReadOptions
 from tracer.data.roles import DataOptions
 from tracer.data.sources import Source, read_table
 from tracer.errors import TracerError
+from tracer.frozen import frozen
 from tracer.gallery import Example, load_example
 from tracer.methods import METHODS
 from tracer.sheets.lesson import Lesson
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 _REPLACES = {"test": "holdout", "draws": "rounds"}  # an option that is given, and the example's that it stands for
 
 
-@dataclass(frozen=True)
+@frozen
 class Result:
     run: AnyRun
     lesson: "Lesson | ModelLesson"

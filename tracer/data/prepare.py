@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -18,9 +18,10 @@ from tracer.data.raw import RawTable
 from tracer.data.roles import DataOptions, Roles, assign_roles
 from tracer.data.target import Target, Task, read_target, rows_without_target
 from tracer.errors import TracerError, counted, listing, quoted
+from tracer.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class _Table:
     """One file's columns once read."""
 

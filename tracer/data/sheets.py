@@ -6,7 +6,7 @@ import zipfile
 from abc import ABC, abstractmethod
 from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date, time, timedelta
 from functools import cached_property
 from itertools import groupby
@@ -18,11 +18,12 @@ from tracer.data.limits import check_bytes
 from tracer.data.raw import RawTable, clean_name, column_letters, is_empty
 from tracer.data.reading import ReadOptions
 from tracer.errors import TracerError, counted, listing, quoted, suggestion
+from tracer.frozen import frozen
 
 _ROWS_SEARCHED = 50  # for the target's name
 
 
-@dataclass(frozen=True)
+@frozen
 class Sheet:
     title: str
     rows: list[Row]  # from A1; a row may end early

@@ -5,7 +5,6 @@ within one unit of its last digit. Exact forms are used only where the whole lin
 """
 
 from contextlib import suppress
-from dataclasses import dataclass
 
 from tracer.document.display import Display
 from tracer.document.evaluate import Unavailable
@@ -14,9 +13,10 @@ from tracer.document.model import Cell, Kind, Table
 from tracer.document.notation import Piece
 from tracer.document.operands import EXACTLY, MORE_DIGITS, NotExact, Operands
 from tracer.document.printer import NumberPrinter, Sources, SymbolPrinter
+from tracer.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class Worked:
     name: str
     symbols: str

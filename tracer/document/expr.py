@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Final, Literal, TypeAlias
+
+from tracer.frozen import frozen
 
 if TYPE_CHECKING:
     from tracer.document.functions import Function
@@ -69,12 +70,12 @@ class Expr:
         return Op("<>", self, lift(other))
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Const(Expr):
     value: Value
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Ref(Expr):
     """One cell. Without a row it is the row that holds the formula, moved by `shift`."""
 
@@ -97,7 +98,7 @@ class Ref(Expr):
         return Span(self.table, self.column, first, last)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Span(Expr):
     """A column's cells between two row keys, both included. None leaves that end open."""
 
@@ -110,14 +111,14 @@ class Span(Expr):
         return (here if self.first == HERE else self.first, here if self.last == HERE else self.last)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Area(Expr):
     """A table's headings and the lines below them, whatever a reader has done to them. Only a workbook has one."""
 
     name: str
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Pick(Expr):
     """The cell of a span whose row key is computed."""
 
@@ -125,25 +126,25 @@ class Pick(Expr):
     key: Expr
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Op(Expr):
     symbol: str
     left: Expr
     right: Expr
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Negative(Expr):
     operand: Expr
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Call(Expr):
     function: Function
     args: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class If(Expr):
     condition: Expr
     then: Expr
@@ -151,13 +152,13 @@ class If(Expr):
     explained: bool  # whether worked arithmetic gives the condition as its reason
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Choose(Expr):
     number: Expr  # from 1
     options: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Leader(Expr):
     """The name of the first score that reaches `enough`. Worked arithmetic explains it by listing the scores."""
 
@@ -173,7 +174,7 @@ class Leader(Expr):
         return found
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Find(Expr):
     """The key of the first cell that holds one of our own words. Users' text would be read for wildcards."""
 
@@ -181,12 +182,12 @@ class Find(Expr):
     span: Span
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Join(Expr):
     parts: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Total(Expr):
     """The sum of `term` over the rows that meet every condition. Without a term, their count."""
 

@@ -2,19 +2,20 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tracer.frozen import frozen
+
 Numbers = NDArray[Any]
 # A number is the position of a class or series.
 Tone = int | Literal["chosen", "missed", "quiet"]
 
 
-@dataclass(frozen=True)
+@frozen
 class Line:
     x: Numbers
     y: Numbers
@@ -23,7 +24,7 @@ class Line:
     dotted: bool = False  # with a marker at each point
 
 
-@dataclass(frozen=True)
+@frozen
 class Points:
     x: Numbers
     y: Numbers
@@ -33,7 +34,7 @@ class Points:
     names: Sequence[str] = ()  # one a point
 
 
-@dataclass(frozen=True)
+@frozen
 class Stems:
     """An upright line at each x, from `base` to y."""
 
@@ -50,7 +51,7 @@ class Bars(Stems):
     width = 0.8
 
 
-@dataclass(frozen=True)
+@frozen
 class Cut:
     """A line across the plot at one value of x or y."""
 
@@ -60,7 +61,7 @@ class Cut:
     between: tuple[float, float] = (-math.inf, math.inf)  # on the other axis
 
 
-@dataclass(frozen=True)
+@frozen
 class Regions:
     """A grid of cells between the edges x and y, each shaded by its class."""
 
@@ -79,7 +80,7 @@ class Regions:
 Layer = Line | Points | Stems | Cut | Regions
 
 
-@dataclass(frozen=True)
+@frozen
 class Plot:
     x_label: str
     y_label: str
@@ -91,7 +92,7 @@ class Plot:
     features: tuple[int | None, int | None] = (None, None)  # on its axes, so that a selected candidate can be drawn
 
 
-@dataclass(frozen=True)
+@frozen
 class Branch:
     """A tree diagram: a box, and the boxes for "yes" and "no" below it."""
 
@@ -99,7 +100,7 @@ class Branch:
     children: Sequence["Branch"] = ()
 
 
-@dataclass(frozen=True)
+@frozen
 class Figure:
     topic: str  # which --figure selects it
     title: str
@@ -110,7 +111,7 @@ class Figure:
     is_broad: bool = False  # it needs a screen to itself
 
 
-@dataclass(frozen=True)
+@frozen
 class Chart:
     """A workbook's own chart. It reads a table's columns, and so follows edits."""
 

@@ -1,11 +1,13 @@
 """A worksheet or its key, in no particular format: a page of text and tables, some of whose cells are blanks."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
+from tracer.frozen import frozen
 
-@dataclass(frozen=True)
+
+@frozen
 class Blank:
     name: str
     prompt: str  # that makes sense away from its table
@@ -28,7 +30,7 @@ class Field(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Form:
     title: str
     fields: Sequence[Field]  # whose it is; the first names it in a list

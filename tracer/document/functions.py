@@ -6,7 +6,6 @@ All are in Excel 2010.
 import math
 import operator
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Generic, NoReturn, TypeVar
 
@@ -17,13 +16,14 @@ from tracer.document.algebra import Exact, Inexact
 from tracer.document.expr import GAP, Call, Const, Expr, Leader, Op, Operand, Span, lift, spans_in
 from tracer.document.notation import ATOM, COMPARISON, Piece, addition, logarithm_name, operation, shortened
 from tracer.document.numbers import plain, round_half_up
+from tracer.frozen import frozen
 
 _Form = TypeVar("_Form")
 _HAIR_LESS = 1 - 1e-12
 GUARD_PLACES = 7  # that are rounded away first, so that floating-point noise cannot decide a half
 
 
-@dataclass(frozen=True)
+@frozen
 class Arguments(Generic[_Form]):
     """A call's arguments, each worked into one form (exact, or printed) only when the function asks for it."""
 
@@ -63,7 +63,7 @@ def _by_name(args: Arguments[Piece]) -> Piece:
     return Piece(f"{args.call.function.name.lower()}({args.listed()})")
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Function:
     name: str  # in a spreadsheet
     value: Callable[..., Any]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
 from functools import cached_property
 from itertools import groupby
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from tracer.document.expr import ALWAYS, Expr, Ref, Span, guard
 from tracer.document.figures import Chart, Figure
+from tracer.frozen import frozen
 
 Values = Sequence[Any] | NDArray[Any]
 
@@ -46,7 +47,7 @@ class Cell(NamedTuple):
     key: int
 
 
-@dataclass(frozen=True)
+@frozen
 class Input:
     """What may be typed into a cell: one of some choices, or else a number in a range."""
 
@@ -57,7 +58,7 @@ class Input:
     may_be_a_gap: bool = False
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Column:
     """`values` come from the engine, one for each of the table's keys. Without them the formula supplies the value."""
 
@@ -89,7 +90,7 @@ class Column:
         return f"{self.group}: {self.heading}" if self.group else self.heading
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Table:
     """Rows are named by ascending keys, so that a formula can follow one row from table to table."""
 
@@ -126,7 +127,7 @@ class Table:
         return [column for column in self.columns if not column.working]
 
 
-@dataclass(frozen=True)
+@frozen
 class Paragraph:
     text: Expr
     heading: str = ""
@@ -135,7 +136,7 @@ class Paragraph:
 Block = Paragraph | Table | Figure | Chart
 
 
-@dataclass(frozen=True)
+@frozen
 class Step:
     """One thing to explain: its tables, the first of which carries its sentence, and its figures."""
 
@@ -148,7 +149,7 @@ def step(*blocks: Block | None) -> Step:
     return Step([block for block in blocks if block is not None])
 
 
-@dataclass(frozen=True)
+@frozen
 class Section:
     """A sheet of the workbook, such as a round."""
 
@@ -164,7 +165,7 @@ class Section:
         return [block for step in self.steps for block in step.blocks]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Document:
     title: str
     method: Expr  # names the convention or loss and its formula; every output carries it

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
 from statistics import median
+
+from tracer.frozen import frozen
 
 _WIDE = Context(prec=700, rounding=ROUND_HALF_UP)
 _SMALL, _HUGE, _SHORT_COLUMN = 0.029, 1e6, 8
@@ -26,7 +27,7 @@ def plain(value: object) -> str:
     return f"{Decimal(text):f}" if 1e-9 <= abs(value) < 1 else text
 
 
-@dataclass(frozen=True)
+@frozen
 class Precision:
     places: int
     scientific: bool = False

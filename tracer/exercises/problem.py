@@ -11,6 +11,7 @@ from tracer.data.dataset import Dataset
 from tracer.document.display import Display
 from tracer.document.model import Cell, Document, Table
 from tracer.exercises.topics import TOPICS, Ask, Topic
+from tracer.frozen import frozen
 from tracer.methods import METHODS
 from tracer.sheets.handles import table_key
 from tracer.sheets.plan import Plan
@@ -48,7 +49,7 @@ class Question(NamedTuple):
         return self.ask.step == "split"
 
 
-@dataclass(frozen=True)
+@frozen
 class Problem:
     assignment: Assignment
     student: str

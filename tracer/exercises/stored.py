@@ -5,7 +5,7 @@ Format 1 has the method, its options, the steps, and for each student the rows, 
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +16,14 @@ from tracer.errors import TracerError
 from tracer.exercises.drawing import small_dataset
 from tracer.exercises.problem import Assignment, Problem
 from tracer.exercises.roster import file_stem
+from tracer.frozen import frozen
 from tracer.trace.options import Options
 from tracer.trace.run import Chunk
 
 RECORD, FORMAT = "set.json", 1
 
 
-@dataclass(frozen=True)
+@frozen
 class Entry:
     problem: Problem
     stem: str  # of the student's files
@@ -30,7 +31,7 @@ class Entry:
     answers: Mapping[str, Any]  # as they were when it was set
 
 
-@dataclass(frozen=True)
+@frozen
 class HomeworkSet:
     assignment: Assignment
     drawn_with: Options  # the seed and the rows, which a late student must share

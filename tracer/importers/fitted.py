@@ -1,7 +1,7 @@
 """A fitted model, in no library's terms."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from typing import Any, Literal, NamedTuple, NoReturn, TypeVar
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from tracer.data.dataset import Bools, Floats, Ints
 from tracer.errors import TracerError
+from tracer.frozen import frozen, frozen_by_keyword
 from tracer.trace.options import Options
 from tracer.trees.tree import Tree
 
@@ -31,7 +32,7 @@ class Nodes(NamedTuple):
     mass: Floats  # of the rows that it was fitted to; see FittedModel.mass_is
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen_by_keyword
 class FittedModel:
     name: str
     method: str  # the one of ours whose tables show it
@@ -56,7 +57,7 @@ class FittedModel:
     tolerance: float = 1e-9
 
 
-@dataclass(frozen=True)
+@frozen
 class FittedTree(Tree):
     outputs: NDArray[Any]
     stored_gains: Floats

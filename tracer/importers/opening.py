@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import repeat
 from typing import Any
@@ -11,6 +11,7 @@ import numpy as np
 
 from tracer.data.dataset import Dataset, Floats, Rows
 from tracer.errors import TracerError
+from tracer.frozen import frozen
 from tracer.importers.columns import class_order
 from tracer.importers.fitted import FittedModel, FittedTree, fitted_tree
 from tracer.methods import METHODS
@@ -25,7 +26,7 @@ from tracer.trees.shape import BEYOND
 _ROWS_CHECKED = 2_000
 
 
-@dataclass(frozen=True)
+@frozen
 class Opened:
     model: FittedModel
     data: Dataset

@@ -1,7 +1,7 @@
 """What does an option do? Runs that differ in that one option, side by side."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +11,7 @@ from tracer.document.expr import lift
 from tracer.document.figures import Branch, Chart, Figure, Line, Plot
 from tracer.document.handles import Columns
 from tracer.document.model import LINES_OF_AN_EXCERPT, Column, Kind, Section, Table, step
+from tracer.frozen import frozen
 from tracer.sheets.context import Context
 from tracer.sheets.lesson import Lesson
 from tracer.sheets.row_set import SET_NAMES
@@ -23,7 +24,7 @@ _RUNS, _CURVES = Columns("compare"), Columns("compare.rounds")
 _PANELS_A_FIGURE = 3
 
 
-@dataclass(frozen=True)
+@frozen
 class Comparison:
     option: Option
     lessons: Mapping[Any, Lesson]  # by the option's value

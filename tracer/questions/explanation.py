@@ -1,6 +1,6 @@
 """Why this prediction? One row's way through every tree, and what each adds to its score."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +11,7 @@ from tracer.document.expr import lift
 from tracer.document.figures import Bars, Figure, Layer, Line, Plot, Points, Tone
 from tracer.document.handles import Columns
 from tracer.document.model import Column, Kind, Section, Table, step
+from tracer.frozen import frozen
 from tracer.sheets.context import Context
 from tracer.sheets.rule_text import condition_of, visible
 from tracer.trace.run import AnyRun, Chunk
@@ -20,7 +21,7 @@ _OWN = Columns("explain")
 _MOST_LINES = 200
 
 
-@dataclass(frozen=True)
+@frozen
 class Explanation:
     run: AnyRun
     x: Floats  # (features, 1)

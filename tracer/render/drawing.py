@@ -2,9 +2,9 @@
 
 import textwrap
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from tracer.document.figures import Branch, Tone
+from tracer.frozen import frozen
 from tracer.render.palette import SERIES
 
 MOST_LEGEND_ENTRIES = 12
@@ -35,7 +35,7 @@ def named_ticks(names: Sequence[str]) -> dict[int, str]:
     return {place: short(name) for place, name in enumerate(names) if place % every == 0}
 
 
-@dataclass(frozen=True)
+@frozen
 class Box:
     """A node of a tree diagram. Lengths are in inches, from the top left corner."""
 

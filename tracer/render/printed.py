@@ -1,7 +1,7 @@
 """A table as text in rows and columns, which is all that the printing formats need."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import accumulate
 
 from tracer.document.arithmetic import Arithmetic
@@ -19,6 +19,7 @@ from tracer.document.model import (
     column_groups,
     heading_only,
 )
+from tracer.frozen import frozen
 
 _LONGEST_ON_ONE_LINE = 10
 _MOST_COLUMNS = 16  # past this a table would be shrunk beyond reading, so it is set in parts
@@ -26,7 +27,7 @@ _NAMING = (Kind.TEXT, Kind.VALUE, Kind.LABEL)
 _UPRIGHT = (heading_only("Quantity", Kind.TEXT), heading_only("Value", Kind.NUMBER))
 
 
-@dataclass(frozen=True)
+@frozen
 class Extras:
     """What a fragment has besides its tables."""
 
@@ -34,7 +35,7 @@ class Extras:
     small_print: bool = True
 
 
-@dataclass(frozen=True)
+@frozen
 class Printed:
     table: Table
     caption: str  # a title that makes sense away from its section

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from tracer.document.display import Display
 from tracer.document.figures import Branch, Figure
 from tracer.document.model import Paragraph, Section, Step, Table
+from tracer.frozen import frozen
 from tracer.render.drawing import TreeLayout
 from tracer.render.printed import Printed, printed
 
@@ -14,7 +15,7 @@ _LINES_A_SCREEN, _LETTERS_A_LINE = 17, 125  # at the least size that reads from 
 _MOST_BOXES_BESIDE = 9
 
 
-@dataclass(frozen=True)
+@frozen
 class Screen:
     title: str
     sentence: str = ""
@@ -31,7 +32,7 @@ class Screen:
         return [*self.remarks, *self.worked]
 
 
-@dataclass(frozen=True)
+@frozen
 class Chapter:
     key: str
     title: str

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +18,7 @@ from tracer.document.numbers import (
     precision_for,
     without_trailing_zeros,
 )
+from tracer.frozen import frozen
 from tracer.sheets.handles import CLASS_LABELS, SETTINGS
 from tracer.sheets.node_slots import NodeSlots
 from tracer.sheets.plan import Plan
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
     from tracer.sheets.candidate_table import CandidateMaker
 
 
-@dataclass(frozen=True)
+@frozen
 class Context:
     run: AnyRun
     plan: Plan

@@ -1,7 +1,7 @@
 """The data section: settings, classes and rows. In a live workbook these are the cells to edit."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from tracer.data import saved
 from tracer.data.limits import LARGEST_NUMBER, LARGEST_WEIGHT
@@ -9,6 +9,7 @@ from tracer.document.expr import Ref, join, lift, when
 from tracer.document.functions import COUNT, every
 from tracer.document.model import Column, Input, Kind, Section, Table, facts, step
 from tracer.errors import counted
+from tracer.frozen import frozen
 from tracer.sheets.context import Context
 from tracer.sheets.handles import CLASS_LABELS, FEATURES, SETTINGS, categories_of
 from tracer.sheets.input_checks import Check, check_table, feature_input, first_complaint
@@ -21,7 +22,7 @@ from tracer.trace.options import Option
 from tracer.trace.story import Story
 
 
-@dataclass(frozen=True)
+@frozen
 class MethodInputs:
     """What a method adds to the settings."""
 

@@ -1,12 +1,13 @@
 """The room that a live workbook keeps for edits, and whether it then fits under the ceiling."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from tracer.data.dataset import Floats
+from tracer.frozen import frozen
 from tracer.sheets.node_slots import NodeSlots
 from tracer.sheets.rule_text import TOO_CLOSE
 from tracer.trace.run import AnyRun
@@ -37,7 +38,7 @@ def most_cuts(run: AnyRun, scan: Scan, values: int) -> int:
     return values if shape.empty_right or scan.gaps else values - 1
 
 
-@dataclass(frozen=True)
+@frozen
 class LiveSize:
     run: AnyRun
     # The further columns that the method needs, each with a line a row:

@@ -1,11 +1,11 @@
 """The metrics after a round, and whether another round follows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from tracer.document.expr import Expr, cases, join, lift, when
 from tracer.document.functions import MAX
 from tracer.document.model import Column, Kind, Table, facts
+from tracer.frozen import frozen
 from tracer.sheets.context import Context
 from tracer.sheets.handles import CONTINUE, metrics_of
 from tracer.sheets.prediction_columns import score_cells
@@ -16,7 +16,7 @@ from tracer.trace.rounds import StopReason
 Stops = Sequence[tuple[Expr, StopReason]]
 
 
-@dataclass(frozen=True)
+@frozen
 class Scored:
     """A round's table of some rows' predictions, which the metrics are taken from."""
 

@@ -1,12 +1,13 @@
 """The figures of an ensemble: its fit, its boundary and its curves."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from tracer.data.dataset import Floats
 from tracer.document.figures import Figure, Layer, Line, Plot, Points, Regions
+from tracer.frozen import frozen
 from tracer.sheets.context import Context
 from tracer.sheets.row_pictures import Scatter
 from tracer.sheets.row_set import SET_NAMES
@@ -15,7 +16,7 @@ from tracer.trace.scores import leads
 _MOST_EDGES = 200
 
 
-@dataclass(frozen=True)
+@frozen
 class FitScale:
     """The scale on which a method draws a single score beside the target."""
 

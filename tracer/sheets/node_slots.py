@@ -1,11 +1,10 @@
 """Every node that a tree of a given shape could have. A live workbook needs cells for them all."""
 
-from dataclasses import dataclass
-
+from tracer.frozen import frozen
 from tracer.trees.shape import TreeShape
 
 
-@dataclass(frozen=True)
+@frozen
 class NodeSlots:
     """A level at a time, node k has children 2k and 2k + 1. Best first, the s-th split makes nodes 2s and 2s + 1."""
 

@@ -1,13 +1,14 @@
 """A tree as a table, with a line a node."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from tracer.document.expr import OWN_GUARD, Const, Expr, Find, Pick, Ref, Span, guard, join, lift, total, when
 from tracer.document.functions import COUNT, MIN, every
 from tracer.document.model import Column, Kind, Table, Values
+from tracer.frozen import frozen
 from tracer.sheets.best_first import offer_columns, order_table
 from tracer.sheets.candidate_table import CandidateTable
 from tracer.sheets.handles import FEATURES, LEAF
@@ -18,7 +19,7 @@ from tracer.trees.tree import Tree
 _OfNode = Callable[[Tree, int], Any]  # from a tree and a position in its arrays
 
 
-@dataclass(frozen=True)
+@frozen
 class NodeWorking:
     """What a method adds to the table of nodes. Its columns include `unsplit`."""
 

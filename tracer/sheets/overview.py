@@ -1,7 +1,7 @@
 """The overview: what the run is, a line a round, and why it ended."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from tracer.document.expr import (
     ALWAYS,
@@ -23,6 +23,7 @@ from tracer.document.figures import Chart
 from tracer.document.handles import Columns
 from tracer.document.model import LINES_OF_AN_EXCERPT, Column, Kind, Paragraph, Section, Table, facts, step
 from tracer.errors import counted
+from tracer.frozen import frozen
 from tracer.sheets.context import Context
 from tracer.sheets.handles import CONTINUE, KEPT, SETTINGS, SUMMARY, NodeColumns, learner_of, metrics_of
 from tracer.sheets.model_figures import curves_figure
@@ -35,7 +36,7 @@ _STATUS = Columns("status", 1)
 _ROUNDING = "Numbers are rounded only for showing; a worked line holds as printed, give or take 1 in its last digit."
 
 
-@dataclass(frozen=True)
+@frozen
 class Introduction:
     """What a method adds to the overview."""
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from tracer.frozen import frozen
 from tracer.sheets.live_size import LiveSize, why_rows_are_fixed
 from tracer.trace.run import AnyRun
 from tracer.trace.tidy import check_round
@@ -14,7 +15,7 @@ _ROWS, _CANDIDATES, _NODES, _ROUNDS = 20, 5, 31, 6
 _MOST_DATA_CELLS_IN_WORKBOOK = 100_000
 
 
-@dataclass(frozen=True)
+@frozen
 class View:
     """The options about what to show."""
 

@@ -1,15 +1,15 @@
 """The cells of one round, and whether it runs."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 from tracer.document.expr import Expr, Ref
+from tracer.frozen import frozen
 from tracer.sheets.context import Context
 from tracer.sheets.handles import CONTINUE, KEPT, learner_of, metrics_of, table_key
 from tracer.sheets.row_set import RowSet
 
 
-@dataclass(frozen=True)
+@frozen
 class RoundCells:
     context: Context
     number: int

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from typing import Literal
@@ -11,6 +11,7 @@ import numpy as np
 
 from tracer.data.dataset import Bools, Floats
 from tracer.document.figures import Cut, Figure, Layer, Plot, Points, Stems, Tone
+from tracer.frozen import frozen
 from tracer.sheets.context import Context
 from tracer.sheets.row_set import RowSet
 from tracer.sheets.rule_text import rules, visible
@@ -35,7 +36,7 @@ def row_names(rows: RowSet) -> list[str]:
     return [visible(names[row]) if names and names[row] else str(numbers[row]) for row in rows.index.tolist()]
 
 
-@dataclass(frozen=True)
+@frozen
 class Scatter:
     """Rows against one feature. Upward go `heights`, or else a second feature, or else the class."""
 

@@ -4,12 +4,13 @@ A reference follows a cell that is moved, and misses one that is added. So only 
 and they count lines down from its headings. Every other formula reads them.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from tracer.document.expr import ALWAYS, OWN_GUARD, Area, Const, Expr, guard, join, total
 from tracer.document.functions import COUNT, COUNTA, IFERROR, INDEX, ISNUMBER, MIN, RANGE, ROW, ROWS, SMALL, SUM
 from tracer.document.handles import Columns, Handle
 from tracer.document.model import Column, Kind, Table, facts
+from tracer.frozen import frozen
 from tracer.sheets.handles import categories_of
 from tracer.sheets.row_set import SET_NAMES, RowSet
 from tracer.sheets.rule_text import visible
@@ -31,7 +32,7 @@ class SizeColumns(Columns):
     unread = Handle()  # how many filled cells lie below the lines that are read
 
 
-@dataclass(frozen=True)
+@frozen
 class RowReader:
     rows: RowSet
     typed: Table  # on the Data sheet

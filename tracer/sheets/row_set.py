@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +14,7 @@ from tracer.data.dataset import Floats, Ints, Rows
 from tracer.document.expr import GAP, OWN_GUARD, Const, Expr, Ref, Span, guard, when
 from tracer.document.functions import COUNT, SUM, every
 from tracer.document.model import Column, Kind, Table, Values
+from tracer.frozen import frozen
 from tracer.sheets.handles import DataColumns, RowColumns
 from tracer.sheets.live_size import MOST_FEATURES_REPEATED, SPARE_ROWS
 from tracer.sheets.rule_text import visible
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 SET_NAMES = {"train": "Training", "holdout": "Held-out"}
 
 
-@dataclass(frozen=True)
+@frozen
 class RowSet:
     """Or those of them that a table shows. A row's key is its position from 1."""
 

@@ -5,11 +5,11 @@ candidates stay together at the top and the slots that repeats leave over are bl
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from tracer.document.expr import OWN_GUARD, Expr, Span, guard, total
 from tracer.document.functions import ABS, AND, COUNT, INT, LARGE, LOG10, MAX, MIN, SMALL, SUM, TIDY, every
 from tracer.document.model import Column, Kind, Table, Values
+from tracer.frozen import frozen
 from tracer.sheets.handles import RowColumns
 from tracer.sheets.live_size import most_cuts
 from tracer.sheets.rule_text import visible
@@ -27,7 +27,7 @@ def slots_by_scan(cells: TreeCells, node: int) -> dict[Scan, range]:
     return slots
 
 
-@dataclass(frozen=True)
+@frozen
 class ThresholdFormulas:
     cells: TreeCells
     node: int

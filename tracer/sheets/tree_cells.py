@@ -1,7 +1,6 @@
 """The cells of one tree, and what the learner found in it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracer.document.expr import Expr, Op, Pick, Ref, lift
+from tracer.frozen import frozen
 from tracer.sheets.context import Context
 from tracer.sheets.handles import LEAF, CandidateColumns, GoalColumns, NodeColumns, table_key
 from tracer.sheets.round_cells import RoundCells
@@ -25,7 +25,7 @@ def tree_key(round_number: int, for_class: int | None, name: str) -> str:
     return table_key(round_number, name if for_class is None else f"class{for_class}.{name}")
 
 
-@dataclass(frozen=True)
+@frozen
 class TreeCells:
     """`fit` is None for a round that did not run, whose cells a live workbook keeps blank."""
 

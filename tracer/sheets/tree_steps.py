@@ -1,9 +1,9 @@
 """The steps that show how one tree is found: each node's candidates, and then the tree."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from tracer.document.model import Step, step
+from tracer.frozen import frozen
 from tracer.sheets.candidate_table import CandidateTable
 from tracer.sheets.node_table import NodeTable, NodeWorking
 from tracer.sheets.routes import route_table
@@ -12,7 +12,7 @@ from tracer.sheets.tree_cells import TreeCells
 from tracer.sheets.tree_figures import cut_figure, scores_figure, tree_figure
 
 
-@dataclass(frozen=True)
+@frozen
 class TreeParts:
     """What a method supplies for them."""
 

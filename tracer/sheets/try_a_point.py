@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import product
 
@@ -10,6 +9,7 @@ from tracer.document.expr import GAP, OWN_GUARD, Const, Expr, Operand, Pick, Ref
 from tracer.document.functions import COUNT, COUNTA, OR, every
 from tracer.document.handles import Columns, Handle
 from tracer.document.model import Column, Kind, Step, Table, facts, step
+from tracer.frozen import frozen
 from tracer.sheets.context import Context
 from tracer.sheets.handles import KEPT, NodeColumns, RowColumns, learner_of
 from tracer.sheets.input_checks import feature_input
@@ -39,7 +39,7 @@ class WayColumns(Columns):
 POINT, WAY, ANSWER = PointColumns("point", 1), WayColumns("point.way"), PredictionColumns("point.answer", 1)
 
 
-@dataclass(frozen=True)
+@frozen
 class TreeLine:
     key: int
     round: int

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -14,13 +13,14 @@ from tracer.document.expr import Expr, Ref, Span, added, cases, guard, total, we
 from tracer.document.functions import ABS, EXP, LN, MAX, MIN, every
 from tracer.document.handles import Columns, Handle
 from tracer.document.model import Column
+from tracer.frozen import frozen
 from tracer.trace.scores import winners
 
 SAME_LOSS = 1e-12  # held-out losses within this share of each other are equal
 AUC_TOLERANCE = 1e-12  # scores this close rank as equal
 
 
-@dataclass(frozen=True)
+@frozen
 class Targets:
     """The rows that a model is scored on."""
 
@@ -49,7 +49,7 @@ class PredictionColumns(Columns):
     mark = Handle()
 
 
-@dataclass(frozen=True)
+@frozen
 class ScoredCells:
     """The cells that a metric's formulas are written in."""
 
@@ -91,7 +91,7 @@ class Metric(ABC):
         return values <= MIN(among) * (1 + SAME_LOSS)
 
 
-@dataclass(frozen=True)
+@frozen
 class MeanLoss(Metric):
     """The mean of some loss of each row."""
 
@@ -111,7 +111,7 @@ class MeanLoss(Metric):
         return cells.mean(cells.row[self.key].span())
 
 
-@dataclass(frozen=True)
+@frozen
 class MeanSquaredError(Metric):
     predicted: Callable[[Floats], Floats]  # from the score
     key, name = "mse", "MSE"

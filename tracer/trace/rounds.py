@@ -2,20 +2,20 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tracer.data.dataset import Floats, Ints
+from tracer.frozen import frozen_by_keyword
 from tracer.trees.learner import Fit
 from tracer.trees.tree import Tree
 
 StopReason = Literal["rounds", "perfect", "chance", "no_split", "underflow", "early_stopping"]
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen_by_keyword
 class Member(ABC):
     """One learner of the ensemble."""
 
@@ -53,7 +53,7 @@ class Member(ABC):
         own += self.steps.take(leaves, axis=-1)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen_by_keyword
 class WeighedMember(Member):
     """One whose say is a weight of its own."""
 
@@ -80,7 +80,7 @@ class Tally:
         return self._sums
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen_by_keyword
 class Round:
     """A round keeps its trees and a few numbers. Row values and candidates are derived again on request."""
 
@@ -89,7 +89,7 @@ class Round:
     kept: bool = True  # false for a last round whose learner was thrown away
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen_by_keyword
 class WorkedRound:
     """A round with its row values, as the loop yields it."""
 

@@ -1,11 +1,12 @@
 """The settings that every method has."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any
 
 from tracer.data.dataset import Dataset
 from tracer.errors import TracerError, counted
+from tracer.frozen import frozen_by_keyword
 from tracer.trace.carry import EXACT, Carry
 from tracer.trace.metrics import SAME_LOSS
 from tracer.trace.options import DEFAULT_ROUNDS, ROUNDS_WITH_PATIENCE, Options
@@ -13,7 +14,7 @@ from tracer.trees.sampling import Sampling
 from tracer.trees.shape import TreeShape
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen_by_keyword
 class Settings:
     rounds: int
     learning_rate: float

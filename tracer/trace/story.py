@@ -1,9 +1,9 @@
 """Where a run came from: its notes, its command and its source."""
 
-from dataclasses import dataclass
+from tracer.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class Story:
     notes: tuple[str, ...]
     command: str  # the options of the run, without its data

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from tracer.data.dataset import Floats, Ints
 from tracer.document.expr import Expr, added, guard, total, when
 from tracer.document.functions import ABS, LOG, MAX, leader
+from tracer.frozen import frozen
 from tracer.trees.criterion import SIDES, Criterion, NodeTotals, Side, Sums, Terms, Working, group_of
 from tracer.trees.level import Level, sums_by
 from tracer.trees.tree import Tree
@@ -38,7 +39,7 @@ def reading_order(classes: int) -> list[int]:
     return [1, 0] if classes == 2 else list(range(classes))
 
 
-@dataclass(frozen=True)
+@frozen
 class ClassCriterion(Criterion):
     classes: int
     # Whether a stump's two leaves are decided together, and not each by its own majority.

@@ -1,7 +1,6 @@
 """Features coded once for the whole run, so that no round has to sort values again."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracer.data.dataset import Floats, Ints
+from tracer.frozen import frozen
 
 _ROWS_A_COMBINATION = 25  # with fewer, a bundle would save too little
 
@@ -31,7 +31,7 @@ class CodedFeature:
         return self.codes[self.order]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Bundle:
     """Few-valued features, coded by the combinations of their values that occur. One pass over the rows serves all."""
 

@@ -2,20 +2,20 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Literal
 
 from numpy.typing import NDArray
 
 from tracer.data.dataset import Bools, Floats, Ints
 from tracer.document.expr import Expr, Ref, Span
+from tracer.frozen import frozen
 from tracer.trees.level import Level
 
 Side = Literal["left", "right"]
 SIDES: tuple[Side, Side] = ("left", "right")
 
 
-@dataclass(frozen=True)
+@frozen
 class NodeTotals:
     """A level's nodes before any cut. Each array but `channels` has one entry a node."""
 
@@ -28,7 +28,7 @@ class NodeTotals:
     uneven: bool = False  # the cost would go wrong if a light side's sums were found by differences
 
 
-@dataclass(frozen=True)
+@frozen
 class Sums:
     """One side of some cuts."""
 
@@ -48,7 +48,7 @@ class Sums:
         return Sums(lambda: self.rows[which], [channel[which] for channel in self.channels])
 
 
-@dataclass(frozen=True)
+@frozen
 class Terms:
     """The cells that a criterion's formulas are written in."""
 
@@ -66,7 +66,7 @@ class Terms:
         return Ref(self.table, column)
 
 
-@dataclass(frozen=True)
+@frozen
 class Working:
     """A column of a candidate table. `key` names the array in `Criterion.working` that holds its values."""
 

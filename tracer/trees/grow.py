@@ -1,12 +1,12 @@
 """The one tree grower: a level at a time, or best first."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
 
 from tracer.data.dataset import Bools, Dataset, Floats, Ints
+from tracer.frozen import frozen
 from tracer.trees.coded_features import CodedFeature, bundle_up
 from tracer.trees.cuts import Cuts, find_cuts
 from tracer.trees.learner import Fit, Learner
@@ -20,7 +20,7 @@ from tracer.trees.tree import Tree, lone_root, with_children
 _SPARE_BYTES = 30_000_000
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class _Offer:
     """A leaf that best-first growth could split."""
 

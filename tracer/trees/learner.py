@@ -2,12 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import final
 
 import numpy as np
 
 from tracer.data.dataset import Bools, Floats, Ints, Rows
+from tracer.frozen import frozen
 from tracer.trees.level import Level
 from tracer.trees.sampling import Draws
 from tracer.trees.search import Candidates, Goal, Picker
@@ -15,7 +15,7 @@ from tracer.trees.tree import Tree
 
 
 @final
-@dataclass(frozen=True)
+@frozen
 class Fit:
     """A tree, with what it was fitted to."""
 

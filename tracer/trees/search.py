@@ -1,7 +1,6 @@
 """The best split of every node in a level, and on request every candidate that it beat."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracer.data.dataset import Bools, Floats, Ints
+from tracer.frozen import frozen
 from tracer.trees.criterion import Criterion, NodeTotals, Sums
 from tracer.trees.cuts import Cuts
 from tracer.trees.level import Channel, Level, paired, unpaired
@@ -17,7 +17,7 @@ from tracer.trees.shape import BEYOND, TreeShape
 from tracer.trees.tree import Tree
 
 
-@dataclass(frozen=True)
+@frozen
 class Goal:
     """What a tree is fitted to."""
 

@@ -1,12 +1,13 @@
 """AdaBoost's own figures, which show the rows' weights."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from tracer.data.dataset import Floats
 from tracer.document.figures import Figure, Layer, Line, Plot
+from tracer.frozen import frozen
 from tracer.methods.adaboost.rounds import WorkedAdaRound
 from tracer.sheets.context import Context
 from tracer.sheets.model_figures import FitScale
@@ -22,7 +23,7 @@ def vote_scale(context: Context) -> FitScale:
     return FitScale("score", lambda score: score, f"{context.target_name} as ±1", lambda y: 2 * y - 1)
 
 
-@dataclass(frozen=True)
+@frozen
 class RoundFigures:
     """The same rows in the same places through a round, so that only their sizes and marks change."""
 

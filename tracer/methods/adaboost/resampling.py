@@ -1,7 +1,6 @@
 """How the weights reach the learner: as they are, or through rows that are drawn by them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import repeat
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from tracer.data.dataset import Dataset, Floats, Ints
 from tracer.errors import TracerError, counted
+from tracer.frozen import frozen, frozen_by_keyword
 from tracer.trace.options import Options
 from tracer.trace.settings import Settings, shared_settings
 from tracer.trees.sampling import Draws
@@ -30,7 +30,7 @@ class Lot:
         return Sample(w)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class GivenLot(Lot):
     rows: Ints
 
@@ -39,7 +39,7 @@ class GivenLot(Lot):
         return Sample(times, Draws(times > 0, features, features, key=0), self.rows)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class RandomLot(Lot):
     numbers: Floats  # from 0 up to 1
 
@@ -68,7 +68,7 @@ def random_lots(seed: int, rows: int) -> Iterator[Lot]:
         yield RandomLot(random.random_sample(rows))
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen_by_keyword
 class WeightingSettings(Settings):
     resamples: bool
     given_lots: Sequence[Lot] = ()

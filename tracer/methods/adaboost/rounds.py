@@ -1,7 +1,6 @@
 """What AdaBoost's loop takes, and what it gives."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import final
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from tracer.data.dataset import Dataset, Floats, Ints
 from tracer.document.expr import Expr
 from tracer.document.functions import MAX, MIN, TIDY
+from tracer.frozen import frozen_by_keyword
 from tracer.methods.adaboost.conventions import Convention
 from tracer.methods.adaboost.pool_criteria import PICKS
 from tracer.methods.adaboost.resampling import Sample, WeightingSettings
@@ -19,7 +19,7 @@ from tracer.trees.class_criteria import ClassCriterion
 _PLACES = 12  # weights that add up to 1 may miss it by less
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen_by_keyword
 class AdaSettings(WeightingSettings):
     convention: Convention
     pick: str | None = None  # how a classifier is picked, if there is a pool
@@ -55,7 +55,7 @@ def no_votes(classes: int, rows: int) -> Floats:
 
 
 @final
-@dataclass(frozen=True, kw_only=True)
+@frozen_by_keyword
 class Voter(WeighedMember):
     votes: Ints  # by node, a class
     classes: int
@@ -70,7 +70,7 @@ class Voter(WeighedMember):
         return self.votes[self.tree.leaves(x)]
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen_by_keyword
 class AdaRound(Round):
     members: Sequence[Voter]
     error: float
@@ -82,7 +82,7 @@ class AdaRound(Round):
 
 
 @final
-@dataclass(frozen=True, kw_only=True)
+@frozen_by_keyword
 class WorkedAdaRound(WorkedRound):
     round: AdaRound
     weights: Floats

@@ -1,9 +1,10 @@
 """Gradient boosting's own figures: the residuals, a tree's fit to them, and what is left of them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from tracer.data.dataset import Floats
 from tracer.document.figures import Figure, Layer
+from tracer.frozen import frozen
 from tracer.methods.gradient.losses.loss import Loss
 from tracer.methods.gradient.rounds import WorkedGradientRound, of_class
 from tracer.sheets.context import Context
@@ -18,7 +19,7 @@ def prediction_scale(context: Context, loss: Loss) -> FitScale:
     return FitScale(label, loss.prediction, context.target_name)
 
 
-@dataclass(frozen=True)
+@frozen
 class TreeFigures:
     cells: TreeCells
     worked: WorkedGradientRound | None

@@ -1,19 +1,19 @@
 """The cells that a loss writes its formulas in. leaves.py has the same sums and medians in numpy."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any, Self
 
 from tracer.document.expr import Expr, Ref, Span, guard, total, weighted
 from tracer.document.functions import MAX, MEDIAN, MIN, PERCENTILE, RANK_UP, SMALL, every
 from tracer.document.handles import Columns
 from tracer.document.model import Column
+from tracer.frozen import frozen
 from tracer.methods.gradient.handles import GradientNodeColumns, ResidualColumns
 from tracer.methods.gradient.leaves import WEIGHT_SLACK
 from tracer.sheets.row_set import RowSet
 
 
-@dataclass(frozen=True)
+@frozen
 class Term:
     """A figure that a loss wants shown. Without `values`, the formula supplies them."""
 
@@ -26,7 +26,7 @@ class Term:
     working: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class RowCells:
     """A line of the table of residuals."""
 
@@ -40,7 +40,7 @@ class RowCells:
         return self.own.before
 
 
-@dataclass(frozen=True)
+@frozen
 class GroupCells:
     """Some rows: those of a leaf, or all. A spreadsheet must pick them out in a column before it can rank them."""
 
@@ -94,14 +94,14 @@ class GroupCells:
         return column.handle.span()
 
 
-@dataclass(frozen=True)
+@frozen
 class LeafCells:
     rows: GroupCells
     node: GradientNodeColumns  # its line in the table of nodes
     row: RowCells
 
 
-@dataclass(frozen=True)
+@frozen
 class StartCells:
     rows: GroupCells
     y: Ref

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from tracer.document.figures import Bars, Cut, Layer, Line, Numbers, Plot, Points, Regions, Stems
+from tracer.frozen import frozen
 from tracer.render.drawing import MOST_LEGEND_ENTRIES, colour_of, series_of, short, wrapped
 from tracer.render.palette import INK
 from tracer.render.svg.axis import Axis
@@ -18,7 +19,7 @@ _DASHES = ("none", "8 4", "8 3 2 3", "2 3")
 _MARKERS = (None, (4, 0.5), (4, 0), (3, 0), (3, 0.5), (5, 0), (3, 0.25))
 
 
-@dataclass(frozen=True)
+@frozen
 class Shape:
     path: str
     fill: str = "none"

@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,6 +11,7 @@ from tracer.data.dataset import Dataset, Floats
 from tracer.data.target import Task
 from tracer.document.expr import HALF, Expr, Ref, added, lift
 from tracer.document.functions import ABS, EXP, LN
+from tracer.frozen import frozen_by_keyword
 from tracer.methods.gradient.handles import START, GradientNodeColumns, UpdateColumns
 from tracer.methods.gradient.leaf_cells import RowCells, StartCells, Term
 from tracer.methods.gradient.leaves import Leaves
@@ -154,7 +154,7 @@ class Exponential(_TwoClassLoss):
         return self.main_metric, self.log_loss, AUC, ACCURACY
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen_by_keyword
 class Softmax(NewtonLoss):
     """−ln of the probability of the row's class. Each class has its own score, and its own tree in each round.
 

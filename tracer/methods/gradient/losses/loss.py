@@ -5,7 +5,6 @@ F is the model's raw score, and the inverse link turns it into a prediction.
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -16,6 +15,7 @@ from tracer.data.limits import LARGEST_NUMBER
 from tracer.data.target import Task
 from tracer.document.expr import Expr, Ref, Span, added, guard, total
 from tracer.document.functions import COUNT, largest_size
+from tracer.frozen import frozen_by_keyword
 from tracer.methods.gradient.handles import LOSS_SETTINGS, GradientNodeColumns
 from tracer.methods.gradient.leaf_cells import GroupCells, LeafCells, RowCells, StartCells, Term
 from tracer.methods.gradient.leaves import Leaves
@@ -28,7 +28,7 @@ from tracer.trees.squared_error import NOISE
 LEAST_CURVATURE = 1e-13  # a row, on average: below this a leaf's predictions have rounded to the end of their range
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen_by_keyword
 class Loss(ABC):
     noise: float
     carry: Carry = EXACT

@@ -1,7 +1,7 @@
 """The losses for a numeric target (Friedman, 2001, section 4)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from tracer.data.dataset import Floats
 from tracer.document.expr import HALF, Expr, guard, lift, when
 from tracer.document.functions import ABS, CLIP, MAX, SIGN
+from tracer.frozen import frozen_by_keyword
 from tracer.methods.gradient.handles import LOSS_SETTINGS
 from tracer.methods.gradient.leaf_cells import GroupCells, LeafCells, RowCells, StartCells, Term
 from tracer.methods.gradient.leaves import Leaves, starting_quantile
@@ -99,7 +100,7 @@ class Absolute(_SidedLoss):
         return leaf.rows.median(leaf.row.own.remains)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen_by_keyword
 class _QuantileLoss(_RobustLoss):
     """It follows scikit-learn: only the start interpolates, and every later quantile or median is the lower one."""
 
@@ -154,7 +155,7 @@ class Quantile(_QuantileLoss, _SidedLoss):
         return self.mse, self.mae, self.main_metric
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen_by_keyword
 class Huber(_QuantileLoss):
     """Squared loss within δ of F, and absolute loss beyond. δ changes from round to round, so MAE judges the fit."""
 
