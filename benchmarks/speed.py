@@ -4,6 +4,7 @@ POSIX only.
 """
 
 import argparse
+import compileall
 import json
 import os
 import subprocess
@@ -227,11 +228,12 @@ def against_release(table, held_out, repeats):
         for worker in workers:
             worker.process.communicate()
 
+        for checkout in (CHECKOUT, folder):  # as installing would
+            compileall.compile_dir(Path(checkout, "tracer"), quiet=1)
         for method, output in (("adaboost", "a.xlsx"), ("gbm", "a.html")):
             words = ["-m", "tracer", method, "-o", str(Path(folder, output))]
             jobs = [command(checkout, *words) for checkout in (CHECKOUT, folder)]
-            in_turn(jobs, 1)  # so that both have their bytecode
-            report(f"tracer {method} -o {output}, against {RELEASE}", *in_turn(jobs, 2 * repeats)[0], "whole process")
+            report(f"tracer {method} -o {output}, against {RELEASE}", *in_turn(jobs, 7 * repeats)[0], "whole process")
 
 
 def scaling(table, held_out, repeats):

@@ -311,7 +311,7 @@ INDEX, ROW, ROWS, COUNTA, ISNUMBER, IFERROR, _FREQUENCY, _SUMPRODUCT = (
 )
 DISTINCT = Function(
     "DISTINCT",
-    lambda numbers: len(np.unique(numbers)),
+    lambda numbers: len(set(numbers.tolist())),
     formula=lambda numbers: _SUMPRODUCT((_FREQUENCY(numbers, numbers) > 0) * 1),
     gathers=_ALL,
 )

@@ -57,7 +57,7 @@ class LiveSize:
         capacity = len(rows) + self._spare_rows
 
         def of_numbers(values: Floats) -> int:
-            return capacity if len(rows) <= _FEW_ROWS else min(len(np.unique(values)) + _SPARE_VALUES, capacity)
+            return capacity if len(rows) <= _FEW_ROWS else min(len(set(values.tolist())) + _SPARE_VALUES, capacity)
 
         pairs = zip(self.run.data.features, rows.x, strict=True)
         return tuple(len(feature.categories) or of_numbers(values) for feature, values in pairs)
@@ -99,8 +99,9 @@ class LiveSize:
         for name, size in sizes.items():
             if size > _MOST[name]:
                 return f"a live workbook takes at most {_MOST[name]:,} {name}, and this run has {size:,}"
-        for feature, values in zip(data.features, map(np.unique, data.train.x), strict=True):
-            if (np.diff(values) < TOO_CLOSE * np.abs(values[1:])).any():
+        for feature, values in zip(data.features, np.sort(data.train.x), strict=True):
+            steps = np.diff(values)
+            if ((steps > 0) & (steps < TOO_CLOSE * np.abs(values[1:]))).any():
                 return f"values of {feature.name} differ only in digits that a spreadsheet does not compare"
         if self._fits(settings):
             return ""

@@ -171,7 +171,7 @@ class TreeCells:
             return {}
         whole = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         found = {}
-        for node in np.unique(whole["node"]).tolist():
+        for node in sorted(set(whole["node"].tolist())):
             which = np.flatnonzero(whole["node"] == node)
             if most:
                 own_then_best = np.lexsort((whole["score"][which], ~whole["own"][which]))

@@ -190,7 +190,7 @@ def _starts(counts: Ints) -> Ints:
 
 def _picked(pick: Picker, cost: Floats, start: int, count: int, own: int) -> Ints:
     picked = start + pick(cost[start : start + count])
-    return np.union1d(picked, [own]) if own >= 0 else np.sort(picked)
+    return np.sort(picked if own < 0 or own in picked else np.append(picked, own))
 
 
 def least(most: int, cost: Floats) -> Ints:

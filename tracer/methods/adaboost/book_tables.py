@@ -81,7 +81,7 @@ class BookLearnerTables(AdaLearnerTables):
         data = self.context.data
         is_books = isinstance(self.criterion, CountedGini | ShareError) and not self.context.shape.has_midpoints
         has_one_number = len(data.features) == 1 and not data.features[0].categories
-        if is_books and has_one_number and len(np.unique(data.train.x)) == len(data.train):
+        if is_books and has_one_number and len(set(data.train.x.flat)) == len(data.train):
             kind = _BesideRows
         return super().candidate_table(node, kind)
 
