@@ -64,7 +64,8 @@ def show_summary(display: Display, data: Dataset) -> None:
         if count > _MOST_ROUNDS_LISTED:
             listed = sorted({0, 1, 2, count - 1, *(index for index, mark in enumerate(rounds.marks) if mark)})
             rounds = rounds.with_rows(listed)
-        click.echo("\n".join(table_lines(rounds, width)) + "\n")
+        more = [f"{count - len(rounds.rows):,} more lines are in the output."] if len(rounds.rows) < count else []
+        click.echo("\n".join([*table_lines(rounds, width), *more]) + "\n")
     click.echo(textwrap.fill(display.sentence(overview.headline), width))
 
     for section in display.document.sections:

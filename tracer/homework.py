@@ -1,7 +1,7 @@
 """Sets homework in a folder, and marks what comes back. The command line and the Python functions share this."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from glob import glob
 from pathlib import Path
@@ -16,7 +16,7 @@ from tracer.errors import TracerError, quoted, suggestion
 from tracer.exercises import FORMATS, SET_OPTIONS, TABLE_OPTIONS, hand_options
 from tracer.exercises.marking import Marker, Verdict, feedback
 from tracer.exercises.problem import Assignment
-from tracer.exercises.returned import read_returned
+from tracer.exercises.returned import Returned, read_returned
 from tracer.exercises.roster import file_stem, listed_students, numbered_students
 from tracer.exercises.setting import Setter, chosen, new_assignment, set_files, student_files
 from tracer.exercises.stored import RECORD, Entry, HomeworkSet, read_set
@@ -98,6 +98,7 @@ def _earlier_entries(folder: Path, assignment: Assignment, drawn_with: Options, 
 class Marks:
     homework: HomeworkSet
     verdicts: dict[str, dict[str, Verdict]] = field(default_factory=dict)  # by student, and then by question
+    files: dict[str, list[Path]] = field(default_factory=dict)  # by student, with the one that was marked first
     faults: list[str] = field(default_factory=list)  # of files that were not marked
 
     @property
@@ -116,30 +117,40 @@ class Marks:
     def feedback(self) -> Iterator[tuple[Entry, str]]:
         for entry in self.homework.entries:
             if verdicts := self.verdicts.get(entry.problem.student):
-                yield entry, feedback(entry, verdicts)
+                yield entry, feedback(entry, verdicts, self.files[entry.problem.student])
 
 
 def mark_homework(folder: str, paths: Iterable[str], progress: Progress) -> Marks:
-    """Of two files of one student, the first is marked."""
-    marks, files, first_files = Marks(read_set(Path(folder))), list(_files(paths)), dict[str, Path]()
+    """Of a student's files, the one with the most answers is marked; of equals, the last."""
+    marks, files = Marks(read_set(Path(folder))), list(_files(paths))
     by_code = {entry.code: entry for entry in marks.homework.entries}
-    for done, path in enumerate(files, start=1):
+    handed_in: dict[str, dict[Path, Returned]] = {}
+    faults: dict[Path, str] = {}
+    for path in files:
         try:
-            returned = read_returned(path)
-            if returned.code not in by_code:
-                raise TracerError(
-                    f"is not from this set: it is problem {quoted(returned.code)}, of {quoted(returned.student)}"
-                )
-            if not returned.answers:
-                raise TracerError("has no answer cells. It may be a key")
-            student = by_code[returned.code].problem.student
-            if first_files.setdefault(student, path) != path:
-                raise TracerError(f"is a second file of {quoted(student)}. The one marked is {first_files[student]}")
-            marks.verdicts[student] = Marker(by_code[returned.code]).verdicts(returned.answers)
+            returned = _worksheet(path, by_code)
+            handed_in.setdefault(returned.code, {})[path] = returned
         except TracerError as error:
-            marks.faults.append(visible(f"{path} {error}."))
-        progress(done, len(files))
+            faults[path] = str(error)
+
+    for done, (code, sheets) in enumerate(handed_in.items(), start=1):
+        student = by_code[code].problem.student
+        *others, fullest = sorted(sheets, key=lambda path: sheets[path].filled)
+        faults |= dict.fromkeys(others, f"is a second file of {quoted(student)}. The one marked is {fullest}")
+        marks.files[student] = [fullest, *others]
+        marks.verdicts[student] = Marker(by_code[code]).verdicts(sheets[fullest].answers)
+        progress(done, len(handed_in))
+    marks.faults = [visible(f"{path} {faults[path]}.") for path in files if path in faults]
     return marks
+
+
+def _worksheet(path: Path, codes: Container[str]) -> Returned:
+    returned = read_returned(path)
+    if returned.code not in codes:
+        raise TracerError(f"is not from this set: it is problem {quoted(returned.code)}, of {quoted(returned.student)}")
+    if not returned.answers:
+        raise TracerError("has no answer cells. It may be a key")
+    return returned
 
 
 def _files(paths: Iterable[str]) -> Iterable[Path]:

@@ -3,17 +3,21 @@
 import html
 import io
 import re
+import subprocess
 import zipfile
 from xml.etree import ElementTree
 
 import openpyxl
+import pandas as pd
 import pytest
 from moodle_xml_parser.parser import parse_file
-from programs import compiled, converted_to, pdf_text
+from programs import compiled, converted_to, pdf_text, program
 from spreadsheets import by_libreoffice
-from students import answers_of, hand_in
+from students import adaboost_by_hand, answers_of, hand_in, log_loss_by_hand
 
 import tracer
+
+former_names = pytest.mark.filterwarnings("ignore::DeprecationWarning")  # pyslet calls its own
 
 
 @pytest.fixture(
@@ -52,6 +56,15 @@ def test_a_key_is_one_page(folder):
     compiled(folder / "sheets/student-01.tex")
 
 
+def test_a_printed_html_key_is_one_page_that_clips_nothing(folder, tmp_path):
+    page, printed = folder / "keys/student-01.html", tmp_path / "key.pdf"
+    flags = ["--headless", "--no-sandbox", "--disable-background-networking", f"--user-data-dir={tmp_path}"]
+    subprocess.run([program("chromium"), *flags, f"--print-to-pdf={printed}", page], check=True, capture_output=True)
+    text = pdf_text(printed)
+    assert text.count("\f") == 1
+    assert set(re.findall(r"\d\.\d{3}(?=</td>)", page.read_text("utf-8"))) <= set(re.findall(r"\d\.\d{3}", text))
+
+
 def test_a_practice_sheet_checks_each_cell(tmp_path):
     tracer.exercise("adaboost", tmp_path / "set", count=1, self_check=True)
     key = answers_of(tmp_path / "set", "student-01")
@@ -80,7 +93,7 @@ def test_moodles_cloze_fields_take_the_keys_answers_and_no_others(folder):
         else:
             value, tolerance = map(float, text.split(":"))
             assert (gap.sub_type, gap.options[-1].answer) == ("NUMERICAL", "*")
-            assert 0 < tolerance < 0.01
+            assert 0 < tolerance < 0.01 + 0.1 * abs(value)
             right.append(value)
     key = [own if isinstance(own, str) else round(own, 6) for own in answers_of(folder, "student-01").values()]
     assert sorted(right, key=str) == sorted(key, key=str)
@@ -104,18 +117,22 @@ def score(item, response):
     return 0
 
 
-@pytest.mark.filterwarnings("ignore::DeprecationWarning")  # pyslet calls its own former names
-def test_canvass_items_score_the_keys_answers_and_no_others(folder):
+def canvas_quizzes(folder):
+    """Each one's items, as pyslet reads them, and its plain XML."""
     from pyslet.qtiv1.xml import QTIDocument
 
-    key, quiz = answers_of(folder, "student-01"), QTIDocument()
     with zipfile.ZipFile(folder / "qti.zip") as package:
         manifest = ElementTree.fromstring(package.read("imsmanifest.xml"))
-        (file,) = manifest.iterfind(".//{*}resource[@type='imsqti_xmlv1p2']/{*}file")
-        content = package.read(file.get("href"))
-    quiz.read(src=io.BytesIO(content))
-    _, *items = quiz.root.Assessment.SectionMixin[0].SectionItemMixin
-    written = ElementTree.fromstring(content)
+        for file in manifest.iterfind(".//{*}resource[@type='imsqti_xmlv1p2']/{*}file"):
+            content, quiz = package.read(file.get("href")), QTIDocument()
+            quiz.read(src=io.BytesIO(content))
+            _, *items = quiz.root.Assessment.SectionMixin[0].SectionItemMixin
+            yield items, ElementTree.fromstring(content)
+
+
+@former_names
+def test_canvass_items_score_the_keys_answers_and_no_others(folder):
+    key, ((items, written),) = answers_of(folder, "student-01"), canvas_quizzes(folder)
     assert "<table" in written.findtext(".//{*}mattext")
     texts = {own.get("ident"): own.findtext(".//{*}mattext") for own in written.iterfind(".//{*}response_label")}
     assert {item.title for item in items} == set(key)
@@ -123,4 +140,19 @@ def test_canvass_items_score_the_keys_answers_and_no_others(folder):
         if isinstance(answer := key[item.title], str):
             assert [html.unescape(text) for label, text in texts.items() if text and score(item, label)] == [answer]
         else:
-            assert [score(item, round(answer, 3) + off) for off in (-0.01, 0, 0.01)] == [0, 100, 0]
+            far = 0.01 if item.title in ("start", "error_1", "alpha_1") else 0.01 + 0.1 * abs(answer)
+            assert [score(item, round(answer, 3) + off) for off in (-far, 0, far)] == [0, 100, 0]
+
+
+@former_names
+@pytest.mark.parametrize(
+    ("method", "options", "work", "slip"),
+    [("adaboost", {"rows": 12}, adaboost_by_hand, "half"), ("gbm", {"loss": "log"}, log_loss_by_hand, "rate")],
+)
+def test_a_quiz_allows_for_working_to_three_places_but_not_for_a_slip(tmp_path, method, options, work, slip):
+    tracer.exercise(method, tmp_path, count=8, format="qti", **options)
+    for (items, _), path in zip(canvas_quizzes(tmp_path), sorted(tmp_path.glob("data/*")), strict=True):
+        careful, careless = work(pd.read_csv(path), places=3), work(pd.read_csv(path), slip)
+        numbers = [item for item in items if not item.title.startswith("split")]
+        assert [item.title for item in numbers if not score(item, careful[item.title])] == []
+        assert sum(not score(item, careless[item.title]) for item in numbers) > len(numbers) / 2

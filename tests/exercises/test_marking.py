@@ -6,7 +6,7 @@ from fractions import Fraction
 import pandas as pd
 import pytest
 from programs import ROOT, converted_to
-from students import adaboost_by_hand, answers_of, hand_in, log_loss_by_hand
+from students import adaboost_by_hand, answers_of, hand_in, log_loss_by_hand, xgboost_by_hand
 
 import tracer
 from tracer.exercises.returned import readings
@@ -19,6 +19,7 @@ def sets(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sets")
     tracer.exercise("adaboost", folder / "adaboost", count=4, rows=12, seed=4)
     tracer.exercise("gbm", folder / "gbm", count=4, loss="log")
+    tracer.exercise("xgboost", folder / "xgboost", count=4)
     return folder
 
 
@@ -34,7 +35,16 @@ def marked(folder, work, tmp_path):
 @pytest.mark.parametrize("places", [12, 3])
 def test_work_by_hand_earns_full_marks(sets, tmp_path, places):
     assert marked(sets / "adaboost", lambda data: adaboost_by_hand(data, places=places), tmp_path)[0] == [0] * 4
-    assert marked(sets / "gbm", log_loss_by_hand, tmp_path)[0] == [0] * 4
+    lost, feedback = marked(sets / "gbm", lambda data: log_loss_by_hand(data, places=places), tmp_path)
+    assert lost == [0] * 4
+    assert [text.count("\n") for text in feedback] == [1] * 4
+
+
+def test_empty_cells_cost_only_themselves(sets, tmp_path):
+    def work(data):
+        return {name: own for name, own in adaboost_by_hand(data, places=3).items() if not name.startswith("weight_1")}
+
+    assert marked(sets / "adaboost", work, tmp_path)[0] == [12] * 4
 
 
 @pytest.mark.parametrize(
@@ -49,10 +59,11 @@ def test_work_by_hand_earns_full_marks(sets, tmp_path, places):
         ("gbm", "rate", "learning rate was forgotten"),
         ("gbm", "mean", "mean residual was used in place of the Newton step"),
         ("gbm", "sign", "sign is reversed"),
+        ("xgboost", "lambda", "λ was left out"),
     ],
 )
 def test_one_slip_costs_one_mark_and_is_named(sets, tmp_path, method, slip, named):
-    work = adaboost_by_hand if method == "adaboost" else log_loss_by_hand
+    work = {"adaboost": adaboost_by_hand, "gbm": log_loss_by_hand, "xgboost": xgboost_by_hand}[method]
     lost, feedback = marked(sets / method, lambda data: work(data, slip), tmp_path)
     assert max(lost) == 1, feedback
     assert all(named in text for text, count in zip(feedback, lost, strict=True) if count)
@@ -129,6 +140,16 @@ def test_bad_files_are_reported_and_stop_nothing(sets, cli, tmp_path):
     assert "Nothing returned: 'student-01', 'student-03', 'student-04'." in result.stdout
     assert pd.read_csv("marks.csv").score.fillna(-1).tolist() == [-1, 35, -1, -1]
     assert "would be overwritten" in cli("mark", folder, "in", "-o", folder / "answers.csv", code=2).stderr
+
+
+def test_the_fullest_of_a_students_files_is_marked(sets, tmp_path):
+    folder, key = sets / "adaboost", answers_of(sets / "adaboost", "student-01")
+    versions = {"a": {"error_1": 0.5}, "b": key | {"alpha_3": 9}, "c": key, "d": {}}
+    marks = tracer.mark(
+        folder, [hand_in(folder, "student-01", own, tmp_path / f"{n}.xlsx") for n, own in versions.items()]
+    )
+    assert marks.score[0] == marks.out_of[0]
+    assert "Of your 4 files, the fullest was marked: c.xlsx" in marks.attrs["feedback"]["student-01"]
 
 
 def test_a_set_of_format_1_is_still_marked(tmp_path):

@@ -85,6 +85,12 @@ def test_a_rosters_names_stay_inside_the_set_and_stay_text(cli, tmp_path):
     assert len(list(tmp_path.glob("marks-feedback/*"))) == len(names)
 
 
+def test_a_roster_may_be_canvass_gradebook(tmp_path):
+    (tmp_path / "class.csv").write_text("Student,ID,Quiz 1\n    Points Possible,,10\nstudent-01,11,7\n")
+    answers = tracer.exercise("gbm", tmp_path / "set", roster=tmp_path / "class.csv")
+    assert set(answers.student) == {"student-01"}
+
+
 def test_a_table_of_the_lecturers_own(tmp_path):
     answers = tracer.exercise("adaboost", tmp_path / "a", count=2, data=BOOK, steps="error")
     assert answers.value.tolist() == pytest.approx([1 / 10, 1 / 6, 1 / 5] * 2)

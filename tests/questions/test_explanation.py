@@ -56,7 +56,7 @@ def test_a_row_that_is_not_there(row, message):
 
 
 def test_the_command_line(cli):
-    assert "comes to -2.65, so it is predicted to be -2.65" in cli("xgboost", "--explain", "dosage=3").stdout
+    assert "\nIt is predicted to be -2.65." in cli("xgboost", "--explain", "dosage=3").stdout
     cli(
         "gbm",
         "--example=statquest-classification",
@@ -68,6 +68,11 @@ def test_the_command_line(cli):
     )
     assert pd.read_csv("a.csv").score.iloc[-1] == pytest.approx(2.299, abs=1e-3)
     assert "Say which row" in cli("gbm", "--figure", "waterfall", "-o", "a.png", code=2).stderr
+
+
+def test_a_path_keeps_only_the_tightest_bound_on_each_side():
+    trace = tracer.gbm([[1], [2], [3], [4], [5]], [0, 1, 4, 16, 64], rounds=1, depth=4)
+    assert [trace.explain(row).path[1] for row in (1, 3)] == ["x1 ≤ 1.5", "x1 ≤ 3.5 and x1 > 2.5"]
 
 
 def test_the_waterfalls_bars_join_end_to_end():

@@ -35,10 +35,10 @@ def test_only_the_splits_that_pruning_leaves_count():
 
 def test_a_model_without_splits_has_no_importance(cli):
     assert tracer.xgboost(gamma=999).importance().importance.tolist() == [0]
-    assert "No tree has a split" in cli("xgboost", "--gamma=999", "--importance").stdout
+    assert "No split has any say" in cli("xgboost", "--gamma=999", "--importance").stdout
 
 
 def test_documents_have_it_only_when_asked(cli):
     assert "mportance" not in cli("adaboost", "--example=lmu-adaboost", "-o", "-").stdout
-    assert "x1 matters most, with 0.675" in cli("adaboost", "--example=lmu-adaboost", "--importance", "-o", "-").stdout
+    assert "x1 matters most, with 67%" in cli("adaboost", "--example=lmu-adaboost", "--importance", "-o", "-").stdout
     assert "would not follow an edit" in cli("adaboost", "--importance").stderr

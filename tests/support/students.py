@@ -31,7 +31,7 @@ def _cuts(data):
 
 
 def adaboost_by_hand(data, slip="", places=12):
-    y, w, answers = data.y.to_numpy(), np.full(len(data), 1 / len(data)), {}
+    y, w, answers = data.y.to_numpy(), np.full(len(data), round(1 / len(data), places)), {}
     for t in (1, 2, 3):
         stumps = [
             (w[h != y].sum(), rule, h)
@@ -43,7 +43,7 @@ def adaboost_by_hand(data, slip="", places=12):
         alpha = round(
             (1 if slip == "half" else 0.5) * (math.log10 if slip == "log" else math.log)((1 - error) / error), places
         )
-        w = w * np.exp((alpha if slip == "sign" else -alpha) * y * h)
+        w = (w * np.exp((alpha if slip == "sign" else -alpha) * y * h)).round(places)
         total = round(w.sum(), places)
         w = (w if slip == "unnormalized" else w / total).round(places)
         answers |= {f"split_{t}": rule, f"error_{t}": error, f"alpha_{t}": alpha}
@@ -51,22 +51,46 @@ def adaboost_by_hand(data, slip="", places=12):
     return answers
 
 
-def log_loss_by_hand(data, slip=""):
+def log_loss_by_hand(data, slip="", places=12):
     y = data.y.to_numpy()
-    F = np.full(len(y), math.log(y.mean() / (1 - y.mean())))
+    F = np.full(len(y), round(math.log(y.mean() / (1 - y.mean())), places))
     answers = {"start": F[0]}
     for t in (1, 2, 3):
-        p = 1 / (1 + np.exp(-F))
-        r, curvature = y - p, np.ones(len(y)) if slip == "mean" else p * (1 - p)
+        p = (1 / (1 + np.exp(-F))).round(places)
+        r, curvature = y - p, np.ones(len(y)) if slip == "mean" else (p * (1 - p)).round(places)
         rule, left = max(
             _cuts(data), key=lambda cut: sum(r[side].sum() ** 2 / side.sum() for side in (cut[1], ~cut[1]))
         )
-        values = [r[side].sum() / curvature[side].sum() for side in (left, ~left)]
-        F = F + {"rate": 1, "sign": -0.5}.get(slip, 0.5) * np.where(left, *values)
+        values = [round(r[side].sum() / curvature[side].sum(), places) for side in (left, ~left)]
+        F = (F + {"rate": 1, "sign": -0.5}.get(slip, 0.5) * np.where(left, *values)).round(places)
         answers |= {f"split_{t}": rule, f"left_{t}": values[0], f"right_{t}": values[1]}
         answers |= {
             f"{name}_{t}_{row}": own
             for name, column in (("residual", r), ("prediction", F))
             for row, own in enumerate(column, 1)
         }
+    return answers
+
+
+def xgboost_by_hand(data, slip=""):
+    y, penalty = data.y.to_numpy(), 0 if slip == "lambda" else 1
+    F, answers = np.full(len(y), y.mean()), {"start": y.mean()}
+    for t in (1, 2, 3):
+        g = F - y
+
+        def gain(left, penalty, g=g):
+            sides = sum(g[side].sum() ** 2 / (side.sum() + penalty) for side in (left, ~left))
+            return sides - g.sum() ** 2 / (len(g) + penalty)
+
+        rule, left = max(_cuts(data), key=lambda cut: gain(cut[1], 1))
+        values = [-g[side].sum() / (side.sum() + penalty) for side in (left, ~left)]
+        F = F + 0.5 * np.where(left, *values)
+        answers |= {
+            f"split_{t}": rule,
+            f"gain_{t}": gain(left, penalty),
+            f"left_{t}": values[0],
+            f"right_{t}": values[1],
+        }
+        answers |= {f"gradient_{t}_{row}": own for row, own in enumerate(g, 1)}
+        answers |= {f"prediction_{t}_{row}": own for row, own in enumerate(F, 1)}
     return answers

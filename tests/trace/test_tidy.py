@@ -17,3 +17,8 @@ def test_a_split_that_best_first_growth_passed_over_is_not_chosen():
     found = tracer.gbm(STEPS, leaves=3, rounds=1).candidates()
     assert found[found.node == 2].threshold.tolist() == [1.5]
     assert found[found.chosen][["node", "threshold"]].to_numpy().tolist() == [[1, 2.5], [3, 3.5]]
+
+
+def test_released_columns_keep_their_places():
+    released = ["round", "error", "alpha", "train_log_loss", "train_auc", "train_accuracy"]
+    assert list(tracer.adaboost().summary()) == [*released, "bound"]

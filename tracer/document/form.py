@@ -44,7 +44,7 @@ class Form:
 
     @property
     def byline(self) -> str:
-        return "    ".join(f"{field.label}: {field.text}" for field in self.fields)
+        return "  ·  ".join(f"{field.label}: {field.text}" for field in self.fields)
 
     def with_blanks(self, change: Callable[[Blank], "str | Blank"]) -> "Form":
         tables = [

@@ -2,14 +2,11 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from tracer.data.dataset import Dataset
-from tracer.document.evaluate import Unavailable
 from tracer.document.expr import Expr
 from tracer.document.functions import MIN
 from tracer.document.model import Table
@@ -17,13 +14,13 @@ from tracer.document.recompute import Recomputed
 from tracer.errors import counted, quoted
 from tracer.exercises.problem import Question
 from tracer.exercises.returned import readings
-from tracer.exercises.sheets import number_text, tolerance
+from tracer.exercises.rounding import HELD, Leeway, tolerance, value_in
+from tracer.exercises.sheets import number_text
 from tracer.exercises.stored import Entry
 from tracer.exercises.typed import parting, rounding_room
 from tracer.sheets.handles import CandidateColumns
 from tracer.sheets.rule_text import visible
 
-_HELD = ("outcome", "open", "count", "found", "stays")  # a student works every round, whatever their figures come to
 _TIED = 0.002  # splits this close in a student's own figures are equally good
 _TIMES_A_FILLER = 3  # a number that is wrong this often only fills cells, though 0 may well follow from 0
 _MOST_REMARKS = 8
@@ -40,7 +37,8 @@ class Marker:
 
     def __init__(self, entry: Entry) -> None:
         self._problem, self._key = entry.problem, entry.answers
-        self._meant, self._written = self._workings = [Recomputed(entry.problem.document, _HELD) for _ in range(2)]
+        self._meant, self._written = self._workings = [Recomputed(entry.problem.document, HELD) for _ in range(2)]
+        self._leeway = Leeway(entry.problem.document, self._written)
         self._slips_made: set[str] = set()
         self._wrong = Counter[float]()  # how often each number has lost a mark
 
@@ -55,29 +53,27 @@ class Marker:
         return verdicts
 
     def _values(self, formula: Expr, key: int) -> list[float]:
-        """In each working. Wild earlier answers may leave it none."""
-        found = []
-        for working in self._workings:
-            with suppress(ArithmeticError, ValueError, TypeError, LookupError, Unavailable), np.errstate(all="ignore"):
-                found.append(float(working.value(formula, key)))
-        return list(filter(math.isfinite, found))
+        return [value for working in self._workings if (value := value_in(working, formula, key)) is not None]
 
     def _number(self, question: Question, cell: Any) -> Verdict:
         expected, key, written = self._key[question.name], question.cell.key, readings(cell)
         if not written:
             return Verdict(False, f"{quoted(cell)} cannot be read as a number. It is {number_text(expected)}.")
         own = self._values(question.ask.cell, key)
-        # In order of credit. A slip is tried last, since it may happen to give the right value.
-        explanations = [(expected, "")] + [(value, "") for value in own]
-        explanations += [
-            (value, slip.advice) for slip in question.ask.slips for value in self._values(slip.formula, key)
-        ]
+        explanations = [(expected, "", 0.0)]
+        for reason, formula in [("", question.ask.cell), *question.ask.slips]:
+            leeway = self._leeway.of(formula, key)
+            explanations += [(value, reason, leeway) for value in self._values(formula, key)]
         fits = [
-            (number, value, advice) for value, advice in explanations for number in written if _is_close(number, value)
+            (number, value, advice)
+            for value, advice, leeway in explanations
+            for number in written
+            if _is_close(number, value, leeway)
         ]
         number, meant, advice = min(fits, key=self._credit, default=(written[0], written[0], None))
         self._meant.change(question.cell, meant)
         self._written.change(question.cell, number)
+        self._leeway.change(question.cell, number)
 
         is_key = _is_close(number, expected)
         if is_key or ((advice == "" or advice in self._slips_made) and self._wrong[number] < _TIMES_A_FILLER):
@@ -109,8 +105,8 @@ class Marker:
         return Verdict(False, f"{rules[table.position[line]]} is not the best split. The key has {best}.")
 
 
-def _is_close(written: float, value: float) -> bool:
-    return abs(written - value) <= max(tolerance(value), rounding_room(written))
+def _is_close(written: float, value: float, leeway: float = 0.0) -> bool:
+    return abs(written - value) <= max(tolerance(value), rounding_room(written), leeway)
 
 
 def _line_of(text: str, data: Dataset, candidates: Table) -> int | None:
@@ -125,7 +121,8 @@ def _line_of(text: str, data: Dataset, candidates: Table) -> int | None:
     return None
 
 
-def feedback(entry: Entry, verdicts: Mapping[str, Verdict]) -> str:
+def feedback(entry: Entry, verdicts: Mapping[str, Verdict], files: Sequence[Path]) -> str:
+    """Of the student's `files`, the first is the one that was marked."""
     prompts = {question.name: question.prompt for question in entry.problem.questions}
     remarks = [f"{prompts[name]}. {verdict.remark}" for name, verdict in verdicts.items() if verdict.remark]
     empty = [prompts[name] for name, verdict in verdicts.items() if not (verdict.is_right or verdict.remark)]
@@ -135,6 +132,9 @@ def feedback(entry: Entry, verdicts: Mapping[str, Verdict]) -> str:
         lines.append(f"{counted(len(remarks) - _MOST_REMARKS, 'more answer')} did not follow from what came before.")
     if empty:
         lines.append(f"{counted(len(empty), 'answer')} left empty, starting at {empty[0]}.")
-    if followed := sum(verdict.follows for verdict in verdicts.values()):
+    followed = sum(verdict.follows for verdict in verdicts.values())
+    if followed and remarks:  # without a slip they differ from the key only by rounding
         lines.append(f"{counted(followed, 'answer')} not in the key followed from your own working, and so counted.")
+    if len(files) > 1:
+        lines.append(f"Of your {len(files)} files, the fullest was marked: {files[0].name}.")
     return "".join(f"{visible(line)}\n" for line in lines)

@@ -29,6 +29,10 @@ class Returned(NamedTuple):
     code: str
     answers: dict[str, Any]  # by question; None for an empty cell
 
+    @property
+    def filled(self) -> int:
+        return sum(answer not in (None, "") for answer in self.answers.values())
+
 
 def read_returned(path: Path) -> Returned:
     try:

@@ -11,6 +11,7 @@ from tracer.errors import TracerError, listing, quoted
 from tracer.exercises import MOST_STUDENTS
 
 _HEADINGS = ("student", "username", "student id", "id number", "id", "email", "email address", "name")  # by preference
+_CANVAS_ROW = "Points Possible"  # stands above the students in its gradebook
 _LONGEST_STEM = 60  # bytes
 _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # that Windows has in every folder
 
@@ -36,7 +37,8 @@ def listed_students(roster: "Source | list[str]", reading: ReadOptions) -> list[
             raise TracerError(
                 f"{table.source} has no column headed {listing(_HEADINGS)}. Put one of those above the names."
             )
-        cells, source = list(table.columns[found]), table.source
+        cells = [cell for cell in table.columns[found] if word_for(cell).strip() != _CANVAS_ROW]
+        source = table.source
     names = [" ".join(word_for(cell).split()) for cell in cells]
     if "" in names:
         raise TracerError(

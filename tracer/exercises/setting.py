@@ -118,7 +118,7 @@ class Setter:
         different = len({_fingerprint({name: entry.answers[name] for name in names}) for entry in entries})
         if names and not self._is_shared and 3 * different < 2 * len(entries):
             self.notes.append(
-                f"The rounds' figures come in only {different:,} versions, "
+                f"The rounds' figures come in only {counted(different, 'version')}, "
                 f"for {len(entries):,} students. More --rows give more."
             )
 

@@ -5,21 +5,17 @@ from dataclasses import replace
 
 from tracer.document.arithmetic import Arithmetic
 from tracer.document.display import Display
+from tracer.document.expr import If, Pick, Ref
 from tracer.document.form import Blank, Field, Form, FormTable
 from tracer.document.model import Cell
 from tracer.document.numbers import Precision, without_trailing_zeros
 from tracer.errors import counted
 from tracer.exercises.problem import Problem, Question
+from tracer.exercises.rounding import PLACES, Leeway, tolerance
 from tracer.sheets.rule_text import rule_openings, visible
 
 STUDENT, CODE = "tracer_student", "tracer_problem"  # defined names, which every later release must go on reading
-PLACES = 3
-_LONGEST_EXACT_FORM, _MOST_WORKED = 12, 9
-
-
-def tolerance(answer: float) -> float:
-    """A unit and a half of the last place asked for, which allows for rounding on the way."""
-    return max(1.5 * 10.0**-PLACES, 5e-4 * abs(answer))
+_MOST_EXACT_DIGITS, _MOST_WORKED = 6, 13
 
 
 def number_text(number: float) -> str:
@@ -29,9 +25,23 @@ def number_text(number: float) -> str:
 def worksheet(problem: Problem, checks_itself: bool) -> Form:
     def emptied(blank: Blank) -> Blank:
         """All that is left to tell is whether the answer is text."""
-        return blank if checks_itself else Blank(blank.name, "", choices=[""] * bool(blank.choices))
+        return Blank(blank.name, "", choices=[""] * bool(blank.choices))
 
-    return _form(problem).with_blanks(emptied)
+    return _with_tolerances(problem) if checks_itself else _form(problem).with_blanks(emptied)
+
+
+def _with_tolerances(problem: Problem) -> Form:
+    """Marking against the key alone must allow for all the rounding that came before."""
+    questions = {own.name: own for own in problem.questions}
+    leeway = Leeway(problem.document, problem.display.evaluator)
+
+    def with_tolerance(blank: Blank) -> Blank:
+        if not isinstance(blank.answer, float):
+            return blank
+        question = questions[blank.name]
+        return replace(blank, tolerance=tolerance(blank.answer) + leeway.of(question.ask.cell, question.cell.key))
+
+    return _form(problem).with_blanks(with_tolerance)
 
 
 def quiz(problem: Problem) -> Form:
@@ -49,9 +59,9 @@ def quiz(problem: Problem) -> Form:
             for value, advice in reversed(wrong)
             if abs(value - blank.answer) > 2 * blank.tolerance
         }
-        return replace(blank, slips=list(apart.values()), feedback=str(arithmetic.of(question.cell)))
+        return replace(blank, slips=list(apart.values()), feedback=str(arithmetic.of(_source(problem, question.cell))))
 
-    return replace(_form(problem).with_blanks(with_feedback), worked=_worked(problem, problem.display))
+    return replace(_with_tolerances(problem).with_blanks(with_feedback), worked=_worked(problem, problem.display))
 
 
 def key(problem: Problem) -> Form:
@@ -61,7 +71,8 @@ def key(problem: Problem) -> Form:
         if isinstance(blank.answer, str) or blank.answer is None:
             return str(blank.answer)
         decimal, closed = number_text(blank.answer), exact.closed_form(cells[blank.name])
-        is_needless = abs(float(decimal) - blank.answer) < 1e-12 or not 0 < len(closed) <= _LONGEST_EXACT_FORM
+        is_short = 0 < sum(map(str.isdecimal, closed)) <= _MOST_EXACT_DIGITS
+        is_needless = abs(float(decimal) - blank.answer) < 1e-12 or not is_short
         return decimal if is_needless else f"{closed} ≈ {decimal}"
 
     form = _form(problem).with_blanks(filled)
@@ -71,11 +82,23 @@ def key(problem: Problem) -> Form:
 def _worked(problem: Problem, display: Display) -> list[str]:
     """The arithmetic of the rounds' own figures, without the symbols, which the method's line has."""
     arithmetic, lines = Arithmetic(display), []
+    remarks = problem.assignment.topic.remarks(problem.run)
     for question in problem.questions:
+        if question.is_split and question.round in remarks:
+            lines.append(f"Round {question.round}: {remarks[question.round]}")
         is_a_figure = question.ask.cell.row and question.ask.name not in ("split", "sum")
-        if is_a_figure and (worked := arithmetic.of(question.cell)) and worked.numbers:
+        if is_a_figure and (worked := arithmetic.of(_source(problem, question.cell))) and worked.numbers:
             lines.append(f"{question.prompt} = {worked.numbers} = {worked.result}")
     return lines[:_MOST_WORKED]
+
+
+def _source(problem: Problem, cell: Cell) -> Cell:
+    """Where a figure is worked out, if this cell only picks it from another table."""
+    evaluator = problem.display.evaluator
+    formula = evaluator.column(cell).formula_at(cell.key)
+    while isinstance(formula, If):
+        formula = evaluator.branch(formula, cell.key)
+    return _source(problem, evaluator.locate(formula, cell.key)) if isinstance(formula, Ref | Pick) else cell
 
 
 def _form(problem: Problem) -> Form:
@@ -104,7 +127,7 @@ def _blank(problem: Problem, question: Question) -> Blank:
             answer,
             choices=list(problem.candidates(question.round).by_key["rule"].values or ()),
         )
-    return Blank(question.name, question.prompt, float(answer), tolerance(answer))
+    return Blank(question.name, question.prompt, float(answer))
 
 
 def given_table(problem: Problem) -> FormTable:

@@ -9,9 +9,12 @@ from tracer.methods.adaboost.handles import WeightColumns
 from tracer.methods.adaboost.rounds import AdaSettings
 from tracer.methods.gradient.handles import START, GradientNodeColumns, UpdateColumns
 from tracer.methods.gradient.losses.loss import Loss, NewtonLoss
+from tracer.methods.xgboost.handles import SimilarityNodeColumns
+from tracer.methods.xgboost.similarity import Similarity
 from tracer.sheets.handles import SETTINGS
 
 _RATE = "The learning rate was forgotten."
+NO_LAMBDA = "λ was left out."
 _REVERSED = "The update's sign is reversed."
 
 
@@ -65,6 +68,11 @@ def of_leaf(loss: Loss, node: GradientNodeColumns, mean: Expr) -> list[Slip]:
         Slip(f"The mean residual was used in place of {right}.", mean),
         Slip("The learning rate belongs in the update, and not in the leaf's value.", node.value * SETTINGS.rate),
     ]
+
+
+def of_gain(node: SimilarityNodeColumns, similarity: Similarity) -> list[Slip]:
+    whole, left, right = (node.G.at(number) ** 2 / node.H.at(number) for number in (1, 2, 3))
+    return [of_half(node.gain.at(1), similarity.is_halved), Slip(NO_LAMBDA, similarity.scale * (left + right - whole))]
 
 
 def of_update(row: UpdateColumns) -> list[Slip]:

@@ -20,6 +20,7 @@ from tracer.methods.gradient.run import GradientRun
 from tracer.methods.xgboost.handles import DerivativeColumns, SimilarityNodeColumns
 from tracer.methods.xgboost.run import XGBoostRun
 from tracer.sheets.handles import NodeColumns, table_key
+from tracer.sheets.rule_text import visible
 from tracer.trace.options import Options
 from tracer.trees.class_criteria import class_weights
 
@@ -58,6 +59,10 @@ class Topic(ABC):
     def figures(self, worked: Any) -> Sequence[float]:
         """The few that sum a round up, and that students would compare."""
 
+    def remarks(self, run: Any) -> dict[int, str]:
+        """By round, what a key says of the split besides its rule."""
+        return {}
+
     def split(self, number: int) -> Ask:
         return Ask("split", "split", "Split", NodeColumns(table_key(number, self.tree), 1).rule)
 
@@ -90,6 +95,16 @@ class AdaTopic(Topic):
     def figures(self, worked: WorkedAdaRound) -> Sequence[float]:
         return [worked.round.error]
 
+    def remarks(self, run: AdaRun) -> dict[int, str]:
+        remarks = {}
+        for worked in run.replay():
+            left, right = (visible(plain(run.data.classes[vote])) for vote in worked.round.voter.votes[1:])
+            missed = run.data.train.numbers[worked.predictions != run.data.train.y]
+            remarks[worked.round.number] = (
+                f"The left leaf predicts {left}, and the right {right}. Rows missed: {', '.join(map(str, missed))}."
+            )
+        return remarks
+
     def rules(self, run: AdaRun) -> list[str]:
         convention = run.settings.convention
         votes = {
@@ -102,7 +117,8 @@ class AdaTopic(Topic):
         if len(criteria) > 1:
             vote = f"under the error, {vote}; under an impurity, {votes['majority']}"
         return [
-            f"Every row starts with the same weight. In a stump, {vote}. The error is the weight of the rows missed. "
+            f"Every row starts with the weight 1/{len(run.data.train)}. In a stump, {vote}. "
+            "The error is the weight of the rows missed. "
             f"The updated weight is {convention.update_text}. Divide each by their sum."
         ]
 
@@ -164,23 +180,27 @@ class GradientTopic(Topic):
 class XGBoostTopic(GradientTopic):
     steps = ("start", "gradients", "split", "gain", "leaves", "predictions")
     defaults: ClassVar[Options] = {"learning_rate": 0.5, "min_child_weight": 0}
-    tree, _split_rule = "grown_tree", "G and H are the sums of a node's g and h. The best split has the greatest gain."
+    tree = "grown_tree"
+    _split_rule = (
+        "G and H are the sums of a node's g and h. The best split has the greatest gain; neither γ nor the least cover "
+        "rules it out here. Give a leaf's value before it is multiplied by the learning rate."
+    )
 
     def _before_the_leaves(self, run: XGBoostRun, number: int) -> list[Ask]:
         row = DerivativeColumns(table_key(number, "rows"))
-        gain = SimilarityNodeColumns(table_key(number, self.tree), 1).gain
+        node = SimilarityNodeColumns(table_key(number, self.tree))
         hessians = [Ask("gradients", "hessian", f"h{subscript(number)}", row.h)] if run.data.classes else []
         return [
             Ask("gradients", "gradient", f"g{subscript(number)}", row.g, [slips.of_sign(row.g)]),
             *hessians,
             self.split(number),
-            Ask("gain", "gain", "Gain", gain, [slips.of_half(gain, run.settings.similarity.is_halved)]),
+            Ask("gain", "gain", "Gain", node.gain.at(1), slips.of_gain(node, run.settings.similarity)),
         ]
 
     def _leaf_slips(self, run: XGBoostRun, number: int) -> list[Slip]:
         node = SimilarityNodeColumns(table_key(number, "tree"))
         mean = -node.G / SimilarityNodeColumns(table_key(number, self.tree)).rows
-        forgot = Slip("λ was left out of the leaf's value.", -node.G / node.H)
+        forgot = Slip(slips.NO_LAMBDA, -node.G / node.H)
         return [forgot, *slips.of_leaf(run.settings.loss, node, mean), slips.of_sign(node.value)]
 
     def is_clear(self, run: Any, worked: WorkedGradientRound) -> bool:

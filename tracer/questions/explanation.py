@@ -48,13 +48,18 @@ class Explanation:
         return {"round": number, "class": code, "path": path, "leaf": leaf, "contribution": added, "score": score}
 
     def _path(self, tree: Tree, node: int) -> str:
-        conditions = []
+        """Of two bounds on one side of a number, the deeper is the tighter, and so says all."""
+        conditions: dict[object, str] = {}
         while node:
-            feature = tree.feature[tree.parent[node]]
-            is_gap, name = np.isnan(self.x[feature, 0]), visible(self.run.data.features[feature].name)
-            conditions.append(f"{name} is missing" if is_gap else condition_of(self.run, tree, node))
-            node = tree.parent[node]
-        return " and ".join(dict.fromkeys(reversed(conditions))) or "the tree is one leaf"
+            parent = tree.parent[node]
+            feature = self.run.data.features[tree.feature[parent]]
+            if np.isnan(self.x[tree.feature[parent], 0]):
+                conditions.setdefault(feature.name, f"{visible(feature.name)} is missing")
+            else:
+                bound = node if feature.categories else (feature.name, node == tree.left[parent])
+                conditions.setdefault(bound, condition_of(self.run, tree, node))
+            node = parent
+        return " and ".join(reversed(conditions.values())) or "the tree is one leaf"
 
     def chunk(self) -> Chunk:
         chunk = {name: np.array([line[name] for line in self.lines]) for name in self.lines[0]}
@@ -68,9 +73,9 @@ class Explanation:
         run, score = self.run, self.run.score(self.x)
         code = 0 if score.ndim == 1 else int(run.predictions(score)[0])
         whose = "Its score" if score.ndim == 1 else f"Its score for {context.class_names[code]}"
-        headline = (
-            f"{whose} comes to {context.number_text(score.ravel()[code])}, so it is {self._answer(context, score)}."
-        )
+        total, answer = context.number_text(score.ravel()[code]), self._answer(context, score)
+        is_its_own_answer = not context.labels and run.predictions(score)[0] == score[0]
+        headline = f"It is {answer}." if is_its_own_answer else f"{whose} comes to {total}, so it is {answer}."
         figure = self._waterfall(context, [line for line in self.lines if line["class"] == code])
         return Section("explain", "Why this prediction", [step(self._table(context), figure)], lift(headline))
 

@@ -51,7 +51,7 @@ def importance_section(context: Context) -> Section:
     )
     figure = Figure("importance", "Which features mattered", description, [plot]) if context.figures else None
     chart = Chart("Importance", _OWN.table, "feature", {"importance": "Importance"}, "column", "importance")
-    headline = f"{names[0]} matters most, with {context.number_text(shares[0])} of the total."
+    headline = f"{names[0]} matters most, with {shares[0]:.0%} of the total."
     return Section(
         "importance",
         "Importance",

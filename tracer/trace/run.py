@@ -63,7 +63,11 @@ class Run(ABC, Generic[RoundT, WorkedT]):
         """The tidy table `rows`, for one round or all."""
 
     def summary_columns(self) -> Chunk:
-        """What the tidy summary has of each round besides its metrics."""
+        """What the tidy summary has of each round before its metrics."""
+        return {}
+
+    def closing_columns(self) -> Chunk:
+        """What it has at its end, where a new column moves none that a program may read by position."""
         return {}
 
     def predictions(self, score: Floats) -> NDArray[Any]:

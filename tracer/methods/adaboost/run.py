@@ -95,11 +95,13 @@ class AdaRun(Run[AdaRound, WorkedAdaRound]):
         return two_class_log_loss(logits[0] * as_sign(cells.row.y, cells.classes))
 
     def summary_columns(self) -> Chunk:
-        columns = {
+        return {
             "error": np.array([record.error for record in self.kept]),
             "alpha": np.array([record.voter.alpha for record in self.kept]),
         }
-        return columns | ({"bound": self.normalizers.cumprod()} if len(self.data.classes) == 2 else {})
+
+    def closing_columns(self) -> Chunk:
+        return {"bound": self.normalizers.cumprod()} if len(self.data.classes) == 2 else {}
 
     @cached_property
     def normalizers(self) -> Floats:
