@@ -1,5 +1,6 @@
 """Which rows a tree sees, how far it grows, and where new rows end up."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -24,3 +25,12 @@ def test_a_row_stays_in_an_early_leaf_while_others_go_on_by_category():
     lines += [("q", "u", "s", 0), ("q", "u", "t", 1), ("q", "v", "s", 10), ("q", "v", "t", 11)]
     data = pd.DataFrame(lines, columns=["group", "a", "b", "y"])
     assert tracer.gbm(data, depth=3, rounds=1).predict(data).tolist() == pytest.approx(data.y.tolist(), abs=1e-9)
+
+
+def test_a_tie_in_a_small_node_is_not_settled_by_its_large_neighbours_rounding():
+    """The two last rows are a node of their own, which every feature parts alike."""
+    random = np.random.default_rng(0)
+    x, y = random.normal(size=(5000, 8)), 1000 + random.normal(size=5000)
+    x[-2:, 0], y[-2:] = [10, 11], [0.1, 0.8]
+    splits = tracer.xgboost(x, y, init=0, reg_lambda=0, rounds=1, depth=2).splits()
+    assert splits.feature[splits.node == 3].tolist() == ["x1"]

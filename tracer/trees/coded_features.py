@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tracer.data.dataset import Floats, Ints
+from tracer.data.dataset import Bools, Floats, Ints
 from tracer.frozen import frozen
 
-_ROWS_A_COMBINATION = 25  # with fewer, a bundle would save too little
+BINS = 512
+_ROWS_A_COMBINATION = 60  # with fewer, a bundle would save too little
 
 
 class CodedFeature:
@@ -29,6 +30,28 @@ class CodedFeature:
     @cached_property
     def ranked_codes(self) -> Ints:
         return self.codes[self.order]
+
+    @cached_property
+    def bins(self) -> "Bins":
+        """They hold about equal shares of the rows, but a value that would fill two has one to itself."""
+        counts = np.bincount(self.codes)
+        share_before = (counts.cumsum() - counts) * BINS // len(self.codes)
+        opens = (np.diff(share_before, prepend=-1) > 0) | (counts * BINS >= 2 * len(self.codes))
+        by_code = opens.cumsum() - 1
+        return Bins(
+            of_row=by_code.astype(np.min_scalar_type(BINS - 1))[self.codes],
+            first_code=np.flatnonzero(opens),
+            has_one_value=np.bincount(by_code, minlength=BINS) == 1,
+        )
+
+
+@frozen
+class Bins:
+    """Runs of a feature's neighbouring values."""
+
+    of_row: Ints
+    first_code: Ints
+    has_one_value: Bools
 
 
 @frozen

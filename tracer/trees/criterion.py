@@ -86,6 +86,8 @@ class Criterion(ABC):
     score_name: str
     # The column that readers judge by, if it is not the score itself, and which of its values is the best.
     merit, best_is = "score", "least"
+    # Whether each side gains like (its first channel's sum)² / its mass. Big searches can then skip most cuts.
+    is_sum_squared_over_mass = False
 
     @property
     def is_wide(self) -> bool:

@@ -25,6 +25,11 @@ class Cuts:
     per_node: Ints  # how many cuts each node has
 
     @property
+    def most_per_node(self) -> Ints:
+        """With any that were left out as sure to lose."""
+        return self.per_node
+
+    @property
     def rows(self) -> tuple[Floats, Floats]:
         """How many lie on the left and on the right of each cut."""
         raise NotImplementedError
@@ -108,7 +113,7 @@ class _GridCuts(Cuts):
 
     def separate_sums(self, channel: Channel) -> tuple[Floats, Floats]:
         grid = self._grid(channel)
-        before, after = _before(grid), _before(grid[:, ::-1])[:, ::-1]
+        before, after = sums_before(grid), sums_before(grid[:, ::-1])[:, ::-1]
         left, right = (grid, before + after) if self.feature.categorical else (before + grid, after)
         return left.ravel()[self._at], right.ravel()[self._at]
 
@@ -150,7 +155,7 @@ class _SortedCuts(Cuts):
         before, after = np.zeros_like(values), np.zeros_like(values)
         for node in np.flatnonzero(self.per_node):
             own = slice(self._starts[node], self._ends[node])
-            before[own], after[own] = _before(values[own]), _before(values[own][::-1])[::-1]
+            before[own], after[own] = sums_before(values[own]), sums_before(values[own][::-1])[::-1]
         return before, after
 
     def neighbours(self, which: Ints) -> tuple[Floats, Floats]:
@@ -178,11 +183,9 @@ class _RunningCuts(_SortedCuts):
         return left, self.spread(self._sizes.astype(float)) - left
 
     def sums(self, channel: Channel) -> tuple[Floats, Floats]:
-        running, has_rows = self._sorted(channel), self._sizes > 0
-        starts = self._starts[has_rows]
-        whole = np.add.reduceat(running, starts)
-        running[starts[1:]] -= whole[:-1]  # so that one running sum starts afresh in each node
-        left = gathered(np.cumsum(running, out=running), self._at)
+        has_rows = self._sizes > 0
+        running, whole = running_sums(self._sorted(channel), self._sizes[has_rows])
+        left = gathered(running, self._at)
         right = np.repeat(whole, self.per_node[has_rows])
         right -= left
         return left, right
@@ -226,7 +229,18 @@ class _SortedCategoryCuts(_SortedCuts):
         return left, before[self._runs[self._allowed]] + after[self._at]
 
 
-def _before(values: NDArray[Any]) -> NDArray[Any]:
+def running_sums(values: NDArray[Any], sizes: Ints) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Within runs of these sizes, in place; and each run's whole sum."""
+    starts = sizes.cumsum() - sizes
+    whole, first = np.add.reduceat(values, starts), values[starts]
+    values[starts[1:]] -= whole[:-1]  # so that one running sum starts afresh in each run
+    np.cumsum(values, out=values)
+    if len(sizes) > 1:  # the rounding that a large run leaves behind would settle a small one's ties
+        values -= np.repeat(values[starts] - first, sizes)
+    return values, whole
+
+
+def sums_before(values: NDArray[Any]) -> NDArray[Any]:
     """Along the last axis, the sum of the values before each."""
     sums = np.zeros_like(values)
     np.cumsum(values[..., :-1], axis=-1, out=sums[..., 1:])

@@ -1,20 +1,22 @@
 """The one tree grower: a level at a time, or best first."""
 
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
 from tracer.data.dataset import Bools, Dataset, Floats, Ints
 from tracer.frozen import frozen
 from tracer.trees.coded_features import CodedFeature, bundle_up
+from tracer.trees.contest import Contest
 from tracer.trees.cuts import Cuts, find_cuts
 from tracer.trees.learner import Fit, Learner
 from tracer.trees.level import Level
 from tracer.trees.sampling import Draws
 from tracer.trees.scans import Scan, gaps_may_go_right, scans_of
-from tracer.trees.search import Candidates, Goal, Picker, Search
+from tracer.trees.search import Candidates, CutFinder, Goal, Picker, Search
 from tracer.trees.shape import TreeShape
+from tracer.trees.shortlist import Shortlist, pays_to_shortlist
 from tracer.trees.tree import Tree, lone_root, with_children
 
 _SPARE_BYTES = 30_000_000
@@ -45,7 +47,8 @@ class Grower(Learner):
     def _coded(self) -> dict[Scan, CodedFeature]:
         coded = {scan: CodedFeature(scan.values(self.rows.x), self._categorical[scan.feature]) for scan in self._scans}
         bundle_up(list(coded.values()))
-        return coded
+        # Few values first: those scans are cheap, and leave the others a cost to beat.
+        return {scan: coded[scan] for scan in sorted(coded, key=lambda scan: len(coded[scan].values))}
 
     @cached_property
     def _two_sided(self) -> dict[int, Floats]:
@@ -97,7 +100,7 @@ class Grower(Learner):
 
     def _choose_splits(self, goal: Goal, draws: Draws | None, tree: Tree, level: Level) -> Search:
         """Notes in the tree each node's best split, which may or may not be made."""
-        search, nodes = self._search(goal, draws, tree, level), level.nodes
+        search, nodes = self._search(goal, draws, tree, level, self._contenders), level.nodes
         tree.feature[nodes], tree.categorical[nodes] = search.feature, self._categorical[search.feature]
         tree.threshold[nodes], tree.spacing[nodes] = search.threshold, search.spacing
         tree.limit[nodes], tree.gaps_right[nodes] = search.limit, search.gaps_right
@@ -108,7 +111,8 @@ class Grower(Learner):
         tree, last = fit.tree, len(fit.tree) if nodes is None else nodes
         for level in self._levels(tree, self._root_level(fit.draws), tree.stage[:last][-1]):
             if (has_candidates := tree.candidate_count[level.nodes] > 0).any():
-                yield from self._search(fit.goal, fit.draws, tree, level, has_candidates).candidates(tree, last, pick)
+                search = self._search(fit.goal, fit.draws, tree, level, self._all_cuts, has_candidates)
+                yield from search.candidates(tree, last, pick)
 
     def _levels(self, tree: Tree, root: Level, last_stage: int) -> Iterator[Level]:
         """The nodes that each stage of a given tree's growth made."""
@@ -123,13 +127,15 @@ class Grower(Learner):
     def _root_level(self, draws: Draws | None) -> Level:
         return self._root if draws is None or draws.rows is None else Level.root(len(self.rows), draws.rows)
 
-    def _search(self, goal: Goal, draws: Draws | None, tree: Tree, level: Level, among: Bools | bool = True) -> Search:
+    def _search(
+        self, goal: Goal, draws: Draws | None, tree: Tree, level: Level, cuts_of: CutFinder, among: Bools | bool = True
+    ) -> Search:
         drawn = np.ones((level.count, len(self._categorical)), dtype=bool)
         if draws is not None:
             drawn = draws.features(tree.number[level.nodes])
         drawn &= (among & (level.sizes >= 2 * self.shape.min_leaf))[:, None]
-        wanted = {scan: drawn[:, scan.feature] & self._adds_cuts(scan, level) for scan in self._scans}
-        return Search(goal, level, wanted, partial(self._cuts, level), self.shape)
+        wanted = {scan: drawn[:, scan.feature] & self._adds_cuts(scan, level) for scan in self._coded}
+        return Search(goal, level, wanted, cuts_of, self.shape)
 
     def _adds_cuts(self, scan: Scan, level: Level) -> Bools | bool:
         """By node. In one without gaps, a feature's second scan would only repeat its first."""
@@ -137,7 +143,13 @@ class Grower(Learner):
             return scan.gaps != "right"
         return scan.gaps == "right" or level.sums(level.pick(self._two_sided[scan.feature])) > 0
 
-    def _cuts(self, level: Level, scan: Scan, wanted: Bools) -> Cuts:
+    def _contenders(self, scan: Scan, wanted: Bools, contest: Contest) -> Cuts:
+        if pays_to_shortlist(self._coded[scan], wanted, contest):
+            return Shortlist(self._coded[scan], wanted, self.shape, contest)
+        return self._all_cuts(scan, wanted, contest)
+
+    def _all_cuts(self, scan: Scan, wanted: Bools, contest: Contest) -> Cuts:
+        level = contest.level
         known = self._root_cuts if level is self._root else {}
         if scan not in known:
             known[scan] = self.find_cuts(self._coded[scan], level, wanted)

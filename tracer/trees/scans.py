@@ -12,6 +12,11 @@ class Scan(NamedTuple):
     feature: int
     gaps: Literal["left", "right", ""] = ""
 
+    @property
+    def place(self) -> tuple[int, bool]:
+        """In the order that tables list scans, and that settles ties."""
+        return self.feature, self.gaps == "left"
+
     def values(self, x: Floats) -> Floats:
         """With gaps as the least or the greatest value, so that the search need not know of them."""
         column: Floats = x[self.feature]

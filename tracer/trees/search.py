@@ -1,6 +1,6 @@
 """The best split of every node in a level, and on request every candidate that it beat."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from tracer.data.dataset import Bools, Floats, Ints
 from tracer.frozen import frozen
+from tracer.trees.contest import Contest
 from tracer.trees.criterion import Criterion, NodeTotals, Sums
 from tracer.trees.cuts import Cuts
 from tracer.trees.level import Channel, Level, paired, unpaired
@@ -31,6 +32,7 @@ class Goal:
 
 
 Candidates = dict[str, NDArray[Any]]
+CutFinder = Callable[[Scan, Bools, Contest], Cuts]  # for some of a level's nodes
 Picker = Callable[[Floats], Ints]  # from the costs of some cuts, the positions of those to report
 
 
@@ -45,38 +47,37 @@ class Search:
         goal: Goal,
         level: Level,
         wanted: Mapping[Scan, Bools],
-        cuts_of: Callable[[Scan, Bools], Cuts],
+        cuts_of: CutFinder,
         shape: TreeShape,
     ) -> None:
-        """`wanted` says which nodes each scan is for."""
+        """`wanted` says which nodes each scan is for, in the order that they are to be searched."""
         self._criterion, self._level, self._shape = goal.criterion, level, shape
         self.totals = totals = goal.totals(level)
         self.candidate_count = np.zeros(level.count, dtype=np.intp)
-        self._scored: dict[Scan, tuple[Cuts, Floats]] = {}
 
-        channels, scans = paired(totals.channels), list(wanted)[:: -1 if shape.ties == "last" else 1]
-        lowest = np.full((len(scans), level.count), np.inf)
-        for index, scan in enumerate(scans):
-            if (nodes := wanted[scan] & totals.mixed).any() and (cuts := cuts_of(scan, nodes)).per_node.any():
-                cost, has_cuts = goal.criterion.cost(*_sides(cuts, channels, totals.uneven)), cuts.per_node > 0
-                lowest[index, has_cuts] = np.minimum.reduceat(cost, _starts(cuts.per_node)[has_cuts])
-                self._scored[scan] = cuts, cost
-                self.candidate_count += cuts.per_node
-        self._scored = {scan: self._scored[scan] for scan in wanted if scan in self._scored}
+        contest, scored, lowest = Contest(goal.criterion, totals, level), {}, {}
+        for scan in wanted:
+            if (nodes := wanted[scan] & totals.mixed).any() and (cuts := cuts_of(scan, nodes, contest)).per_node.any():
+                cost = goal.criterion.cost(*_sides(cuts, contest.channels, totals.uneven))
+                scored[scan], lowest[scan] = (cuts, cost), _lowest(cost, cuts.per_node)
+                contest.best = np.minimum(contest.best, lowest[scan])
+                self.candidate_count += cuts.most_per_node
+        self._scored = {scan: scored[scan] for scan in sorted(scored, key=lambda scan: scan.place)}
 
-        best = lowest.min(axis=0)
+        best = contest.best
         self.gain = (totals.cost - best) * totals.unit
         needed = -np.inf if shape.least_gain is None else shape.least_gain + totals.tolerance * totals.unit
         self._ceiling = np.where(self.gain > needed, best + totals.tolerance, -np.inf)  # of the costs that tie
-        within = lowest <= self._ceiling
-        self._take_winners(scans, np.where(within.any(axis=0), within.argmax(axis=0), -1))
+        self._take_winners(lowest)
 
-    def _take_winners(self, scans: Sequence[Scan], winner: Ints) -> None:
+    def _take_winners(self, lowest: Mapping[Scan, Floats]) -> None:
         count = self._level.count
         self.feature, self.gaps_right = np.full(count, -1), np.zeros(count, dtype=bool)
         low, high, is_category = np.zeros(count), np.zeros(count), np.zeros(count, dtype=bool)
-        for index in set(winner.tolist()) - {-1}:
-            scan, nodes = scans[index], np.flatnonzero(winner == index)
+        for scan in list(self._scored)[:: -1 if self._shape.ties == "last" else 1]:
+            nodes = np.flatnonzero((lowest[scan] <= self._ceiling) & (self.feature < 0))
+            if not len(nodes):
+                continue
             cuts = self._scored[scan][0]
             self.feature[nodes], self.gaps_right[nodes] = scan.feature, scan.gaps == "right"
             low[nodes], high[nodes] = cuts.neighbours(self._winning_cuts(scan, nodes))
@@ -186,6 +187,12 @@ def _sides(cuts: Cuts, channels: list[Channel], separately: bool) -> tuple[Sums,
 
 def _starts(counts: Ints) -> Ints:
     return counts.cumsum() - counts  # type: ignore[no-any-return]
+
+
+def _lowest(cost: Floats, per_node: Ints) -> Floats:
+    lowest, has_cuts = np.full(len(per_node), np.inf), per_node > 0
+    lowest[has_cuts] = np.minimum.reduceat(cost, _starts(per_node)[has_cuts])
+    return lowest
 
 
 def _picked(pick: Picker, cost: Floats, start: int, count: int, own: int) -> Ints:

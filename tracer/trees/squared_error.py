@@ -23,6 +23,7 @@ class SquaredError(Criterion):
     noise: float  # residuals that differ by less than this differ only by rounding
     symbol: str = "r"  # of what is fitted
     score_name = "squared error"
+    is_sum_squared_over_mass = True
 
     def totals(self, target: NDArray[Any], weight: Floats | None, level: Level) -> NodeTotals:
         mass = level.sizes.astype(float) if weight is None else level.sums(weight)

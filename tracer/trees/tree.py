@@ -30,7 +30,7 @@ class Tree:
     gaps_right: Bools  # whether a missing value goes right
     spacing: Floats  # between the values on either side of the threshold
     categorical: Bools
-    candidate_count: Ints
+    candidate_count: Ints  # on big data, only an upper bound
 
     def __len__(self) -> int:
         return len(self.number)

@@ -29,6 +29,7 @@ class Similarity(Criterion):
     is_halved: bool  # the paper's gain has a ½, and the library's has none
 
     score_name, merit, best_is = "gain", "gain", "greatest"
+    is_sum_squared_over_mass = True
 
     @property
     def is_wide(self) -> bool:

@@ -1,0 +1,73 @@
+"""Skipping the cuts that are sure to lose changes no tree, and no list of candidates."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import tracer
+from tracer.trees import coded_features, shortlist
+
+RUNS = [
+    (tracer.gbm, {}),
+    (tracer.gbm, {"loss": "absolute", "min_leaf": 17}),
+    (tracer.gbm, {"subsample": 0.7, "max_features": 2, "weights": "w"}),
+    (tracer.gbm, {"leaves": 6}),
+    (tracer.xgboost, {"reg_lambda": 0}),
+    (tracer.xgboost, {"reg_alpha": 3, "min_child_weight": 25, "weights": "w"}),
+    (tracer.xgboost, {"loss": "log"}),
+]
+
+
+def table_of(seed, rows, options):
+    """With twins that tie, a value that fills a third of its column, and outliers that only an inner cut parts off."""
+    random = np.random.default_rng(seed)
+    a, b, c = random.normal(size=(3, rows))
+    table = pd.DataFrame({"a": a, "b": np.maximum(b, -0.4), "c": c.round(1), "twin": -a, "flag": 1.0 * (b > -0.4)})
+    y = (a > 0.3) * 3 + 2.0 * (b < -0.4) + c * random.normal(size=rows) + 9 * (random.random(rows) < 0.01)
+    weights = {"w": random.integers(0, 4, rows)} if "weights" in options else {}
+    return table.assign(**weights, y=(y > 3).astype(int) if options.get("loss") == "log" else y.round(seed % 3))
+
+
+@pytest.fixture
+def opened(monkeypatch):
+    """The share of the rows that each shortlist sorted."""
+    shares, original = [], shortlist.Shortlist._cells_to_open
+
+    def noted(self, counts, reach):
+        is_open = original(self, counts, reach)
+        shares.append(counts[is_open].sum() / counts.sum())
+        return is_open
+
+    monkeypatch.setattr(shortlist.Shortlist, "_cells_to_open", noted)
+    return shares
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize(("method", "options"), RUNS)
+def test_the_trees_are_those_of_a_full_search(method, options, seed, monkeypatch, opened):
+    table = table_of(seed, 400, options)
+    if method is tracer.xgboost and seed % 2:
+        table.loc[::7, "a"] = np.nan
+    options = {"rounds": 4} | ({} if "leaves" in options else {"depth": 4}) | options
+    full = method(table, **options)
+    assert not opened
+
+    monkeypatch.setattr(shortlist, "_LEAST_ROWS", 0)
+    for module in (shortlist, coded_features):
+        monkeypatch.setattr(module, "BINS", (8, 32)[seed % 2])
+    short = method(table, **options)
+    assert min(opened) < 0.5
+    pd.testing.assert_frame_equal(short.splits(), full.splits())
+    pd.testing.assert_frame_equal(short.candidates(round=4), full.candidates(round=4))
+
+
+def test_on_big_data_few_rows_are_sorted(opened):
+    tracer.xgboost(table_of(0, 20_000, {}), rounds=2)
+    assert np.mean(opened) < 0.1
+
+
+@pytest.mark.parametrize("repeats", [150, 200, 300, 400, 800])
+def test_common_values_among_rare_ones_fit_in_the_bins(repeats):
+    counts = np.resize([1] * 10 + [repeats], 11 * 450)
+    bins = coded_features.CodedFeature(np.repeat(np.arange(len(counts)), counts), categorical=False).bins
+    assert bins.of_row.max() == len(bins.first_code) - 1 < coded_features.BINS
