@@ -24,14 +24,6 @@ class CodedFeature:
         self.codes = codes.astype(np.min_scalar_type(len(self.values)))  # small, so that they stay in the cache
 
     @cached_property
-    def order(self) -> Ints:
-        return radix_order(self.codes, len(self.values))
-
-    @cached_property
-    def ranked_codes(self) -> Ints:
-        return self.codes[self.order]
-
-    @cached_property
     def bins(self) -> "Bins":
         """They hold about equal shares of the rows, but a value that would fill two has one to itself."""
         counts = np.bincount(self.codes)

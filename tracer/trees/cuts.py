@@ -102,7 +102,7 @@ class _GridCuts(Cuts):
         if self._bundle:
             values = self._level.bundle_grid(self._bundle, channel)[self._wanted].ravel()
         else:
-            values = None if channel.values is None else channel.values[self._places]
+            values = None if channel.values is None else channel.at(self._places)
         return grid_of(self._cells, self._nodes, self._width, values)
 
     def sums(self, channel: Channel) -> tuple[Floats, Floats]:
@@ -130,25 +130,17 @@ class _SortedCuts(Cuts):
     _at: Ints
 
     def __init__(self, feature: CodedFeature, level: Level, wanted: Bools) -> None:
-        self.feature, self._level = feature, level
+        self.feature = feature
         self._sizes = np.where(wanted, level.sizes, 0)
         self._ends = self._sizes.cumsum()
         self._starts = self._ends - self._sizes
-        self._is_presorted = 2 * self._ends[-1] > level.all_rows
-        if self._is_presorted:  # a stable sort of the ranked rows by their nodes
-            ranks = radix_order(gathered(level.slot_by_row, feature.order), level.count)[: len(level.rows)]
-            ranks = ranks[level.places_of(wanted)]
-            self._codes, self._order = gathered(feature.ranked_codes, ranks), gathered(feature.order, ranks)
-        else:
-            self._places, width = level.places_of(wanted), len(feature.values)
-            codes = gathered(feature.codes, level.rows[self._places])
-            self._order = radix_order(grid_cells(level.sizes[wanted], width, codes), int(wanted.sum()) * width)
-            self._codes = gathered(codes, self._order)
+        self._places, width = level.places_of(wanted), len(feature.values)
+        codes = gathered(feature.codes, level.rows[self._places])
+        self._order = radix_order(grid_cells(level.sizes[wanted], width, codes), int(wanted.sum()) * width)
+        self._codes = gathered(codes, self._order)
 
     def _sorted(self, channel: Channel) -> NDArray[Any]:
-        assert channel.values is not None
-        values = channel.by_row(self._level) if self._is_presorted else channel.values[self._places]
-        return gathered(values, self._order)
+        return gathered(channel.at(self._places), self._order)
 
     def _around(self, values: NDArray[Any]) -> tuple[Floats, Floats]:
         """For each sorted row, the sums over its node's rows before it and after it."""

@@ -1,7 +1,6 @@
 """The nodes of a tree that are searched together, and sums over their rows."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -105,12 +104,6 @@ class Level:
         """Where some nodes' rows stand in level order."""
         return slice(None) if wanted.all() else np.repeat(wanted, self.sizes)
 
-    @cached_property
-    def slot_by_row(self) -> NDArray[Any]:
-        slots = np.full(self.all_rows, self.count, dtype=np.min_scalar_type(self.count))
-        self.put(self.spread(np.arange(self.count, dtype=slots.dtype)), slots)
-        return slots
-
     def bundle_grid(self, bundle: Bundle, channel: "Channel") -> NDArray[Any]:
         if bundle not in self._bundle_cells:
             self._bundle_cells[bundle] = grid_cells(self.sizes, bundle.size, self.pick(bundle.codes))
@@ -137,16 +130,10 @@ class Channel:
     def __init__(self, values: NDArray[Any] | None) -> None:
         self.values = values
         self.grids: dict[Bundle, NDArray[Any]] = {}
-        self._by_row: NDArray[Any] | None = None
 
-    def by_row(self, level: Level) -> NDArray[Any]:
+    def at(self, places: Bools | slice) -> NDArray[Any]:
         assert self.values is not None
-        if level.is_everything:
-            return self.values
-        if self._by_row is None:
-            self._by_row = np.empty(level.all_rows, dtype=self.values.dtype)
-            level.put(self.values, self._by_row)
-        return self._by_row
+        return self.values[places]
 
 
 def paired(arrays: Sequence[Floats]) -> list[Channel]:

@@ -36,7 +36,7 @@ class Shortlist(Cuts):
         cells = grid_cells(sizes, BINS, gathered(feature.bins.of_row, rows))
 
         def grid(channel: Channel) -> NDArray[Any]:
-            return grid_of(cells, len(sizes), BINS, self._values(channel))
+            return grid_of(cells, len(sizes), BINS, channel.at(self._places))
 
         self._grids = {channel: grid(channel) for channel in contest.channels}
         reach, counts = unpaired([grid(contest.reach_and_count)])
@@ -59,10 +59,6 @@ class Shortlist(Cuts):
         self._rows, self._node = (left[self._at], right[self._at]), node[self._at]
         self.per_node = np.zeros(level.count, dtype=np.intp)
         self.per_node[wanted] = np.bincount(self._node, minlength=len(sizes))
-
-    def _values(self, channel: Channel) -> NDArray[Any]:
-        assert channel.values is not None
-        return channel.values[self._places]
 
     def _of_pieces(self, of_open_rows: NDArray[Any], grid: NDArray[Any]) -> NDArray[Any]:
         return gathered(np.append(of_open_rows, grid.ravel()[self._closed]), self._order)
@@ -108,7 +104,7 @@ class Shortlist(Cuts):
         return self._rows
 
     def sums(self, channel: Channel) -> tuple[Floats, Floats]:
-        pieces = self._of_pieces(self._values(channel)[self._open_rows], self._grids[channel])
+        pieces = self._of_pieces(channel.at(self._places)[self._open_rows], self._grids[channel])
         running, whole = running_sums(pieces, self._pieces)
         return running[self._at], whole[self._node] - running[self._at]
 
