@@ -33,8 +33,8 @@ def opened(monkeypatch):
     """The share of the rows that each shortlist sorted."""
     shares, original = [], shortlist.Shortlist._cells_to_open
 
-    def noted(self, counts, reach):
-        is_open = original(self, counts, reach)
+    def noted(self, counts, *sums):
+        is_open = original(self, counts, *sums)
         shares.append(counts[is_open].sum() / counts.sum())
         return is_open
 

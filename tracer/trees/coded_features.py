@@ -31,7 +31,7 @@ class CodedFeature:
         opens = (np.diff(share_before, prepend=-1) > 0) | (counts * BINS >= 2 * len(self.codes))
         by_code = opens.cumsum() - 1
         return Bins(
-            of_row=by_code.astype(np.min_scalar_type(BINS - 1))[self.codes],
+            of_row=by_code.astype(np.uint16)[self.codes],
             first_code=np.flatnonzero(opens),
             has_one_value=np.bincount(by_code, minlength=BINS) == 1,
         )

@@ -20,8 +20,6 @@ class Contest:
         return self.criterion.is_sum_squared_over_mass and not self.totals.uneven
 
     @cached_property
-    def reach_and_count(self) -> Channel:
-        """Each row's term of the first channel without its sign, paired with 1."""
-        pair = np.full(len(self.level.rows), 1j)
-        np.abs(self.totals.channels[0], out=pair.real)
-        return Channel(pair)
+    def is_positive(self) -> Channel:
+        """Whether each row's term of the first channel is."""
+        return Channel(self.totals.channels[0] > 0)

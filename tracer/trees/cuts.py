@@ -71,8 +71,8 @@ class _GridCuts(Cuts):
         if self._bundle:
             self._cells = (np.arange(len(sizes))[:, None] * self._width + self._bundle.members[feature]).ravel()
         else:
-            self._places = level.places_of(wanted)
-            self._cells = grid_cells(sizes, self._width, gathered(feature.codes, level.rows[self._places]))
+            self._part = level.part(wanted)
+            self._cells = grid_cells(sizes, self._width, gathered(feature.codes, self._part.rows))
 
         counts = self._grid(level.ones)
         self._present = counts > 0
@@ -102,7 +102,7 @@ class _GridCuts(Cuts):
         if self._bundle:
             values = self._level.bundle_grid(self._bundle, channel)[self._wanted].ravel()
         else:
-            values = None if channel.values is None else channel.at(self._places)
+            values = None if channel.values is None else self._part.of(channel)
         return grid_of(self._cells, self._nodes, self._width, values)
 
     def sums(self, channel: Channel) -> tuple[Floats, Floats]:
@@ -134,13 +134,13 @@ class _SortedCuts(Cuts):
         self._sizes = np.where(wanted, level.sizes, 0)
         self._ends = self._sizes.cumsum()
         self._starts = self._ends - self._sizes
-        self._places, width = level.places_of(wanted), len(feature.values)
-        codes = gathered(feature.codes, level.rows[self._places])
-        self._order = radix_order(grid_cells(level.sizes[wanted], width, codes), int(wanted.sum()) * width)
+        self._part, width = level.part(wanted), len(feature.values)
+        codes = gathered(feature.codes, self._part.rows)
+        self._order = radix_order(grid_cells(self._part.sizes, width, codes), len(self._part.sizes) * width)
         self._codes = gathered(codes, self._order)
 
     def _sorted(self, channel: Channel) -> NDArray[Any]:
-        return gathered(channel.at(self._places), self._order)
+        return gathered(self._part.of(channel), self._order)
 
     def _around(self, values: NDArray[Any]) -> tuple[Floats, Floats]:
         """For each sorted row, the sums over its node's rows before it and after it."""

@@ -11,9 +11,11 @@ from tracer.trees.coded_features import Bundle
 from tracer.trees.tree import Tree
 
 
-def sums_by(group: Ints, values: NDArray[Any] | int, groups: int) -> NDArray[Any]:
-    """Quicker than np.bincount, and takes complex numbers too."""
-    sums = np.zeros(groups, dtype=np.result_type(values))
+def sums_by(group: Ints, values: NDArray[Any] | None, groups: int) -> NDArray[Any]:
+    """np.bincount, for complex numbers too. Without values, the counts."""
+    if values is None or values.dtype.kind != "c":
+        return np.bincount(group, values, groups)
+    sums = np.zeros(groups, dtype=complex)
     np.add.at(sums, group, values)
     return sums
 
@@ -47,7 +49,10 @@ class Level:
     def only(self, wanted: Bools) -> "Level":
         if wanted.all():
             return self
-        return Level(self.nodes[wanted], self.rows[self.places_of(wanted)], self.sizes[wanted], self.all_rows)
+        return Level(self.nodes[wanted], self.rows[np.repeat(wanted, self.sizes)], self.sizes[wanted], self.all_rows)
+
+    def part(self, wanted: Bools) -> "Part":
+        return Part(self, wanted)
 
     def goes_right(self, tree: Tree, x: Floats) -> Bools:
         """In level order. All these nodes are split."""
@@ -100,10 +105,6 @@ class Level:
         """In level order, each row's share of a per-node array."""
         return per_node if self.count == 1 else np.repeat(per_node, self.sizes)
 
-    def places_of(self, wanted: Bools) -> Bools | slice:
-        """Where some nodes' rows stand in level order."""
-        return slice(None) if wanted.all() else np.repeat(wanted, self.sizes)
-
     def bundle_grid(self, bundle: Bundle, channel: "Channel") -> NDArray[Any]:
         if bundle not in self._bundle_cells:
             self._bundle_cells[bundle] = grid_cells(self.sizes, bundle.size, self.pick(bundle.codes))
@@ -121,7 +122,7 @@ def grid_cells(sizes: Ints, width: int, codes: NDArray[Any]) -> Ints:
 
 def grid_of(cells: Ints, nodes: int, width: int, values: Floats | None) -> NDArray[Any]:
     """(nodes, width): the sum of the values in each cell, or without them the count."""
-    return sums_by(cells, 1 if values is None else values, nodes * width).reshape(nodes, width)
+    return sums_by(cells, values, nodes * width).reshape(nodes, width)
 
 
 class Channel:
@@ -131,9 +132,22 @@ class Channel:
         self.values = values
         self.grids: dict[Bundle, NDArray[Any]] = {}
 
-    def at(self, places: Bools | slice) -> NDArray[Any]:
-        assert self.values is not None
-        return self.values[places]
+
+class Part:
+    """Some of a level's nodes."""
+
+    def __init__(self, level: Level, wanted: Bools) -> None:
+        self.sizes, self.rows = level.sizes[wanted], level.rows
+        self._places = None  # of its rows in level order, unless it has them all
+        if len(self.sizes) < level.count:
+            skipped = (level.sizes * ~wanted).cumsum()[wanted]
+            self._places = np.repeat(skipped, self.sizes)
+            self._places += np.arange(len(self._places))
+            self.rows = gathered(level.rows, self._places)
+
+    def of(self, channel: Channel) -> NDArray[Any]:
+        assert channel.values is not None
+        return channel.values if self._places is None else gathered(channel.values, self._places)
 
 
 def paired(arrays: Sequence[Floats]) -> list[Channel]:

@@ -31,21 +31,25 @@ class Shortlist(Cuts):
     def __init__(self, feature: CodedFeature, wanted: Bools, shape: TreeShape, contest: Contest) -> None:
         self.feature, self._wanted, self._min_leaf, self._contest = feature, wanted, shape.min_leaf, contest
         level, width = contest.level, len(feature.values)
-        self._places, sizes = level.places_of(wanted), level.sizes[wanted]
-        rows = level.rows[self._places]
-        cells = grid_cells(sizes, BINS, gathered(feature.bins.of_row, rows))
+        self._part = part = level.part(wanted)
+        sizes, rows = part.sizes, part.rows
 
-        def grid(channel: Channel) -> NDArray[Any]:
-            return grid_of(cells, len(sizes), BINS, channel.at(self._places))
+        # Each cell has two halves: for its rows whose first channel is negative, and for the rest.
+        halves = grid_cells(sizes, 2 * BINS, 2 * gathered(feature.bins.of_row, rows) + part.of(contest.is_positive))
 
-        self._grids = {channel: grid(channel) for channel in contest.channels}
-        reach, counts = unpaired([grid(contest.reach_and_count)])
-        is_open = self._cells_to_open(counts, reach)
-        self._open_rows = np.flatnonzero(gathered(is_open.ravel(), cells))
+        def by_sign(values: NDArray[Any] | None) -> tuple[NDArray[Any], NDArray[Any]]:
+            grid = grid_of(halves, len(sizes), 2 * BINS, values)
+            return grid[:, ::2], grid[:, 1::2]
+
+        signed = {channel: by_sign(part.of(channel)) for channel in contest.channels}
+        self._grids = {channel: np.add(*both) for channel, both in signed.items()}
+        counts = np.add(*by_sign(None))
+        is_open = self._cells_to_open(counts, *(half.real for half in signed[contest.channels[0]]))
+        self._open_rows = np.flatnonzero(gathered(np.repeat(is_open, 2), halves))
         self._closed = np.flatnonzero(counts * ~is_open)
 
         # The pieces, by node and then by value. A closed cell stands at its bin's first value.
-        node, bins = np.divmod(np.append(cells[self._open_rows], self._closed), BINS)
+        node, bins = np.divmod(np.append(halves[self._open_rows] // 2, self._closed), BINS)
         closed_bins = bins[len(self._open_rows) :]
         codes = np.append(feature.codes[rows[self._open_rows]], feature.bins.first_code[closed_bins])
         self._order = radix_order(node * width + codes, len(sizes) * width)
@@ -63,35 +67,36 @@ class Shortlist(Cuts):
     def _of_pieces(self, of_open_rows: NDArray[Any], grid: NDArray[Any]) -> NDArray[Any]:
         return gathered(np.append(of_open_rows, grid.ravel()[self._closed]), self._order)
 
-    def _cells_to_open(self, counts: Floats, reach: Floats) -> Bools:
+    def _cells_to_open(self, counts: Ints, negative: Floats, positive: Floats) -> Bools:
         """Those on either side of any cut that may win. A bin of one value hides nothing, and so stays closed."""
-        at_end, floor = self._costs(counts, reach)
+        at_end, floor = self._costs(counts, negative, positive)
         best = np.minimum(self._contest.best[self._wanted], at_end.min(axis=1))
         ceiling = best + self._contest.totals.tolerance[self._wanted]
         return (floor <= ceiling[:, None]) & ~self.feature.bins.has_one_value  # type: ignore[no-any-return]
 
-    def _costs(self, counts: Floats, reach: Floats) -> tuple[Floats, Floats]:
+    def _costs(self, counts: Ints, negative: Floats, positive: Floats) -> tuple[Floats, Floats]:
         """By cell: the cost of the cut at its end, and a floor under those of the cuts in it and at both its ends.
 
-        The part of a cell that goes left sums to at least its negative terms, and at most its positive ones (`reach` is
-        the gap between). A cost is least at one of those extremes, and lower still if no side gets the cell's mass.
+        The part of a cell that goes left sums to at least its negative terms, and at most its positive ones. A cost is
+        least at one of those extremes, and lower still if no side gets the cell's mass.
         """
         within = np.array([counts, *unpaired(list(self._grids.values()))])
         before, after = sums_before(within), sums_before(within[..., ::-1])[..., ::-1]
         at_end = self._cost(before + within, after)
         at_end[np.minimum(before[0] + counts, after[0]) < self._min_leaf] = np.inf
 
-        negative, positive = np.zeros((2, *within.shape))
-        negative[1], positive[1] = (within[1] - reach) / 2, (within[1] + reach) / 2
         extremes = np.array(
-            [self._cost(before + negative, after + positive), self._cost(before + positive, after + negative)]
+            [self._cost(before, after, negative, positive), self._cost(before, after, positive, negative)]
         )
         # Beside too little mass a cost is ruled out, or not a number, and says nothing of the cell's real cuts.
         return at_end, np.where(np.isfinite(extremes), extremes, -np.inf).min(axis=0)
 
-    def _cost(self, left: Floats, right: Floats) -> Floats:
-        """Of sides given as their counts, and then their channels' sums."""
-        sides = Sums(lambda: left[0], [*left[1:]]), Sums(lambda: right[0], [*right[1:]])
+    def _cost(self, left: Floats, right: Floats, to_left: Floats | float = 0, to_right: Floats | float = 0) -> Floats:
+        """Of sides given as their counts and then their channels' sums, with more terms for their first channels."""
+        sides = (
+            Sums(lambda: left[0], [left[1] + to_left, *left[2:]]),
+            Sums(lambda: right[0], [right[1] + to_right, *right[2:]]),
+        )
         with np.errstate(divide="ignore", invalid="ignore"):
             return self._contest.criterion.cost(*sides)
 
@@ -104,7 +109,7 @@ class Shortlist(Cuts):
         return self._rows
 
     def sums(self, channel: Channel) -> tuple[Floats, Floats]:
-        pieces = self._of_pieces(channel.at(self._places)[self._open_rows], self._grids[channel])
+        pieces = self._of_pieces(self._part.of(channel)[self._open_rows], self._grids[channel])
         running, whole = running_sums(pieces, self._pieces)
         return running[self._at], whole[self._node] - running[self._at]
 

@@ -86,11 +86,13 @@ class Tree:
             child = first + self.goes_right(x[self.feature[splits[0]]], splits)
             return child if stage == 1 else np.where(at == splits[0], child, at)
 
-        is_split = np.zeros(end, dtype=bool)
-        is_split[splits] = True
-        values = x.ravel()[(self.feature * x.shape[1])[at] + np.arange(x.shape[1])]
-        goes_right = self.goes_right(values, np.arange(end), lambda per_node: per_node[at])
-        return np.where(is_split[at], self.left[at] + goes_right, at)
+        child = np.arange(end)
+        child[splits] = self.left[splits]
+        values = x.ravel().take((self.feature * x.shape[1]).take(at) + np.arange(x.shape[1]))
+        goes_right = self.goes_right(values, np.arange(end), lambda per_node: per_node.take(at))
+        moved = child.take(at)
+        moved += goes_right & (moved != at)
+        return moved
 
     def goes_right(self, values: Floats, nodes: Ints, by_row: _Spread = lambda per_node: per_node) -> Bools:
         """Of rows with these values of their nodes' features. `by_row` gives each row its node's entry of an array."""
