@@ -11,7 +11,7 @@ from tracer.data.dataset import Bools, Floats, Ints
 from tracer.frozen import frozen
 
 BINS = 512
-_ROWS_A_COMBINATION = 60  # with fewer, a bundle would save too little
+_ROWS_A_COMBINATION = 40  # with fewer, a bundle would save too little
 
 
 class CodedFeature:
@@ -20,7 +20,7 @@ class CodedFeature:
     def __init__(self, column: Floats, categorical: bool) -> None:
         self.categorical = categorical
         self.bundle: Bundle | None = None
-        self.values, codes = np.unique(column, return_inverse=True)
+        self.values, codes = _values_and_codes(column)
         self.codes = codes.astype(np.min_scalar_type(len(self.values)))  # small, so that they stay in the cache
 
     @cached_property
@@ -76,13 +76,21 @@ def bundle_up(features: Sequence[CodedFeature]) -> None:
             member.bundle = bundle
 
 
+def _values_and_codes(column: Floats) -> tuple[Floats, Ints]:
+    low, high = float(column.min()), float(column.max())
+    if high - low < len(column) and (np.rint(column) == column).all():
+        present, codes = distinct((column - low).astype(np.intp))
+        return present + low, codes
+    return np.unique(column, return_inverse=True)
+
+
 def distinct(numbers: Ints) -> tuple[Ints, Ints]:
     """As np.unique with its inverse, but without sorting, for small whole numbers."""
     occurs = np.zeros(numbers.max() + 1, dtype=bool)
     occurs[numbers] = True
     present, position = np.flatnonzero(occurs), np.empty(len(occurs), dtype=np.intp)
     position[present] = np.arange(len(present))
-    return present, position[numbers]
+    return present, position.take(numbers)
 
 
 def radix_order(numbers: NDArray[Any], most: int) -> Ints:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from tracer.data.dataset import Bools, Floats, Ints
 from tracer.trees.coded_features import CodedFeature, radix_order
-from tracer.trees.level import Channel, Level, gathered, grid_cells, grid_of, sums_by
+from tracer.trees.level import Channel, Level, gathered, grid_cells, grid_of, repeated, sums_by
 from tracer.trees.shape import TreeShape
 
 _SMALL_GRID = 4096
@@ -47,7 +47,7 @@ class Cuts:
         raise NotImplementedError
 
     def spread(self, per_node: NDArray[Any]) -> NDArray[Any]:
-        return per_node if len(per_node) == 1 else np.repeat(per_node, self.per_node)
+        return repeated(per_node, self.per_node)
 
 
 def find_cuts(feature: CodedFeature, level: Level, wanted: Bools, shape: TreeShape) -> Cuts:
@@ -109,7 +109,7 @@ class _GridCuts(Cuts):
         grid = self._grid(channel)
         whole = grid.sum(axis=1) if self.feature.categorical else np.cumsum(grid, axis=1, out=grid)[:, -1]
         left = grid.ravel()[self._at]
-        return left, np.repeat(whole, self._per_wanted) - left
+        return left, repeated(whole, self._per_wanted) - left
 
     def separate_sums(self, channel: Channel) -> tuple[Floats, Floats]:
         grid = self._grid(channel)
@@ -178,9 +178,7 @@ class _RunningCuts(_SortedCuts):
         has_rows = self._sizes > 0
         running, whole = running_sums(self._sorted(channel), self._sizes[has_rows])
         left = gathered(running, self._at)
-        right = np.repeat(whole, self.per_node[has_rows])
-        right -= left
-        return left, right
+        return left, repeated(whole, self.per_node[has_rows]) - left
 
     def separate_sums(self, channel: Channel) -> tuple[Floats, Floats]:
         values = self._sorted(channel)

@@ -25,6 +25,11 @@ def gathered(values: NDArray[Any], places: Ints) -> NDArray[Any]:
     return values.take(places, mode="clip")
 
 
+def repeated(values: NDArray[Any], counts: Ints) -> NDArray[Any]:
+    """np.repeat, but a lone value is left to broadcast."""
+    return values if len(values) == 1 else values.repeat(counts)
+
+
 def quotient(sums: Floats, mass: Floats) -> Floats:
     """0 for a node without rows, such as a given tree may have."""
     return np.divide(sums, mass, out=np.zeros_like(sums), where=mass > 0)
@@ -37,6 +42,7 @@ class Level:
         """`nodes` are positions in the tree's arrays."""
         self.nodes, self.rows, self.sizes, self.all_rows = nodes, rows, sizes, all_rows
         self.count = len(sizes)
+        self.bounds = np.concatenate([[0], sizes.cumsum()])  # where each node's rows start, and the last one's end
         self.is_everything = self.count == 1 and len(rows) == all_rows
         self.ones = Channel(None)
         self._bundle_cells: dict[Bundle, Ints] = {}
@@ -49,7 +55,7 @@ class Level:
     def only(self, wanted: Bools) -> "Level":
         if wanted.all():
             return self
-        return Level(self.nodes[wanted], self.rows[np.repeat(wanted, self.sizes)], self.sizes[wanted], self.all_rows)
+        return Level(self.nodes[wanted], self.part(wanted).rows, self.sizes[wanted], self.all_rows)
 
     def part(self, wanted: Bools) -> "Part":
         return Part(self, wanted)
@@ -69,7 +75,7 @@ class Level:
         """The left children come first, since parting the rows that way needs no sort."""
         nodes, goes_right = self.nodes, self.goes_right(tree, x)
         left, right = np.flatnonzero(~goes_right), np.flatnonzero(goes_right)
-        right_sizes = np.diff(np.searchsorted(right, self.sizes.cumsum()), prepend=0)
+        right_sizes = np.diff(right.searchsorted(self.bounds))
         return Level(
             np.concatenate([tree.left[nodes], tree.left[nodes] + 1]),
             gathered(self.rows, np.concatenate([left, right])),
@@ -78,7 +84,7 @@ class Level:
         )
 
     def in_tree_order(self) -> "Level":
-        order, rows = np.argsort(self.nodes), np.split(self.rows, self.sizes.cumsum()[:-1])
+        order, rows = np.argsort(self.nodes), np.split(self.rows, self.bounds[1:-1])
         return Level(
             self.nodes[order], np.concatenate([rows[slot] for slot in order]), self.sizes[order], self.all_rows
         )
@@ -98,12 +104,12 @@ class Level:
     def sums(self, values: Floats) -> Floats:
         """By node, of values in level order."""
         sums, has_rows = np.zeros(self.count), self.sizes > 0
-        sums[has_rows] = np.add.reduceat(values, (self.sizes.cumsum() - self.sizes)[has_rows])
+        sums[has_rows] = np.add.reduceat(values, self.bounds[:-1][has_rows])
         return sums
 
     def spread(self, per_node: NDArray[Any]) -> NDArray[Any]:
         """In level order, each row's share of a per-node array."""
-        return per_node if self.count == 1 else np.repeat(per_node, self.sizes)
+        return repeated(per_node, self.sizes)
 
     def bundle_grid(self, bundle: Bundle, channel: "Channel") -> NDArray[Any]:
         if bundle not in self._bundle_cells:
@@ -137,17 +143,20 @@ class Part:
     """Some of a level's nodes."""
 
     def __init__(self, level: Level, wanted: Bools) -> None:
-        self.sizes, self.rows = level.sizes[wanted], level.rows
-        self._places = None  # of its rows in level order, unless it has them all
-        if len(self.sizes) < level.count:
-            skipped = (level.sizes * ~wanted).cumsum()[wanted]
-            self._places = np.repeat(skipped, self.sizes)
-            self._places += np.arange(len(self._places))
-            self.rows = gathered(level.rows, self._places)
+        self.sizes = level.sizes[wanted]
+        # Neighbouring nodes' rows are copied in one piece.
+        padded = np.concatenate([[False], wanted, [False]])
+        ends = level.bounds[padded[1:] != padded[:-1]].tolist()
+        self._pieces = list(map(slice, ends[::2], ends[1::2]))
+        self.rows = self._share_of(level.rows)
 
     def of(self, channel: Channel) -> NDArray[Any]:
         assert channel.values is not None
-        return channel.values if self._places is None else gathered(channel.values, self._places)
+        return self._share_of(channel.values)
+
+    def _share_of(self, values: NDArray[Any]) -> NDArray[Any]:
+        pieces = [values[piece] for piece in self._pieces]
+        return pieces[0] if len(pieces) == 1 else np.concatenate([values[:0], *pieces])
 
 
 def paired(arrays: Sequence[Floats]) -> list[Channel]:
