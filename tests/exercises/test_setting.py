@@ -7,6 +7,8 @@ from book import BOOK
 from students import answers_of, hand_in
 
 import tracer
+from tracer.data.reading import ReadOptions
+from tracer.exercises.roster import listed_students
 
 
 def test_a_class_of_120(tmp_path):
@@ -89,6 +91,21 @@ def test_a_roster_may_be_canvass_gradebook(tmp_path):
     (tmp_path / "class.csv").write_text("Student,ID,Quiz 1\n    Points Possible,,10\nstudent-01,11,7\n")
     answers = tracer.exercise("gbm", tmp_path / "set", roster=tmp_path / "class.csv")
     assert set(answers.student) == {"student-01"}
+
+
+@pytest.mark.parametrize("above", ["Name\n", '"student"\n', "Week 5, group B\n\n# exported\n Student ID \n"])
+@pytest.mark.parametrize(
+    ("lines", "names"),
+    [
+        ("student 01\nstudent 02\n", ["student 01", "student 02"]),
+        ("student-01\nthe student 02\n", ["student-01", "the student 02"]),
+        ('"01, student"\n"02, student"\n', ["01, student", "02, student"]),
+        ("01, student\n02; student\n", ["01, student", "02; student"]),
+    ],
+)
+def test_a_roster_of_one_column_has_a_whole_name_on_each_line(tmp_path, above, lines, names):
+    (tmp_path / "class.csv").write_text(above + lines)
+    assert listed_students(tmp_path / "class.csv", ReadOptions()) == names
 
 
 def test_a_table_of_the_lecturers_own(tmp_path):

@@ -18,6 +18,7 @@ from tracer.errors import TracerError, counted
 
 _SIGNS = "\t;,|"  # of those that fit equally well the first wins, since commas also occur in numbers
 _SPACE = " "
+_NO_SEPARATOR = "\x1f"
 _END = "\ue000"  # a private-use line of our own; an unclosed quote swallows it
 
 
@@ -27,6 +28,8 @@ def read(source: str, content: bytes, options: ReadOptions) -> RawTable:
         check_shape(source, MOST_ROWS + 1, 1)
     if declared := re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):
         text, separator = text[declared.end() - 1 :], declared.group(1)
+    elif listed := _list_in(text, options.list_headings):
+        text, separator = listed, _NO_SEPARATOR
     else:
         text = _unquoted_lines(text)
         separator = _separator(re.sub(r"(?m)^#.*\n", "", text[:100_000]) or text[:100_000])
@@ -63,6 +66,15 @@ def _rows(source: str, text: str, separator: str) -> tuple[list[Row], list[int]]
     if rows.pop() != (_END,):
         raise TracerError(f"{source}, line {lines[-2]}: a quote is opened and never closed. Close it or remove it.")
     return rows, lines[: len(rows)]
+
+
+def _list_in(text: str, headings: tuple[str, ...]) -> str:
+    """The text with the lines above a list's heading emptied, or "" if it has no such heading."""
+    *lines, rest = f"{text}\n".split("\n", 50)
+    for index, line in enumerate(lines):
+        if line.strip(' "').casefold() in headings:
+            return "\n" * index + "\n".join([*lines[index:], rest])
+    return ""
 
 
 def _unquoted_lines(text: str) -> str:

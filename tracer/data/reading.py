@@ -15,6 +15,7 @@ class ReadOptions:
     sheet: str | None = None
     range: str | None = None
     target: str | None = None  # helps to find the sheet
+    list_headings: tuple[str, ...] = ()  # in text, one of these alone on a line heads a table of one column
 
 
 # From the file's name and content. Each format's module has one, called `read`.

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from hashlib import sha256
 
 from tracer.data.columns import word_for
@@ -31,7 +32,7 @@ def listed_students(roster: "Source | list[str]", reading: ReadOptions) -> list[
     if isinstance(roster, list | tuple):
         cells, source = roster, "The roster"
     else:
-        table = read_table(roster, reading)
+        table = read_table(roster, replace(reading, list_headings=_HEADINGS))
         found = next((matches[0] for heading in _HEADINGS if (matches := table.matches(heading))), None)
         if found is None:
             raise TracerError(
