@@ -21,8 +21,9 @@ _LEAST_ROWS = 8 * BINS  # of a mean node. With fewer, the grid would cost more t
 
 
 def pays_to_shortlist(feature: CodedFeature, wanted: Bools, contest: Contest) -> bool:
-    is_big = len(feature.values) > _LEAST_ROWS and contest.level.sizes[wanted].mean() > _LEAST_ROWS
-    return bool(is_big and contest.has_floors and not feature.categorical)
+    if len(feature.values) <= _LEAST_ROWS or feature.categorical or not contest.has_floors:
+        return False
+    return bool(contest.level.sizes[wanted].mean() > _LEAST_ROWS)
 
 
 class Shortlist(Cuts):
