@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from tracer.data.header import Row, table_in
+from tracer.data.header import LOOK_AHEAD, Row, table_in
 from tracer.data.limits import MOST_ROWS, check_shape
 from tracer.data.numerals import Form, form_of, looks_like_number
 from tracer.data.raw import RawTable
@@ -70,10 +70,9 @@ def _rows(source: str, text: str, separator: str) -> tuple[list[Row], list[int]]
 
 def _list_in(text: str, headings: tuple[str, ...]) -> str:
     """The text with the lines above a list's heading emptied, or "" if it has no such heading."""
-    *lines, rest = f"{text}\n".split("\n", 50)
-    for index, line in enumerate(lines):
+    for index, line in enumerate(text[:100_000].split("\n")[:LOOK_AHEAD]):
         if line.strip(' "').casefold() in headings:
-            return "\n" * index + "\n".join([*lines[index:], rest])
+            return "\n" * index + text.split("\n", index)[-1]
     return ""
 
 

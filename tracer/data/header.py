@@ -13,7 +13,7 @@ from tracer.data.raw import RawTable, clean_name, column_letters, is_empty
 from tracer.errors import TracerError, counted, quoted
 
 Row = Sequence[Any]
-_LOOK_AHEAD = 50
+LOOK_AHEAD = 50
 _TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
 
 
@@ -29,7 +29,7 @@ def table_in(
     word = "row" if on_sheet else "line"
     if no_header:
         rows, lines = [_made_up_header(rows, on_sheet), *rows], [lines[0], *lines]
-    titles = 0 if no_header else _count_titles(rows[:_LOOK_AHEAD])
+    titles = 0 if no_header else _count_titles(rows[:LOOK_AHEAD])
     header, body, header_line, lines = rows[titles], rows[titles + 1 :], lines[titles], lines[titles + 1 :]
     check_shape(source, len(body), len(_filled(header)))
     if not on_sheet:

@@ -45,7 +45,7 @@ def adaboost(data: Dataset, settings: AdaSettings, learner: Learner) -> Iterator
         normalized = carry(updated / updated.sum())
 
         voter = Voter(tree=fit.tree, votes=votes, alpha=alpha, classes=classes)
-        score = score + voter.steps.take(fit.leaves, axis=-1)
+        score = score + voter.steps[..., fit.leaves]
         alpha_sum += abs(alpha)
 
         yield WorkedAdaRound(
