@@ -89,11 +89,10 @@ def learn_feature(name: str, column: Read, training: Ints, as_typed: bool, keeps
     if keeps_gaps:
         return Feature(name, filling=np.nan)
     known = column[training]
-    known = np.sort(known)[: np.count_nonzero(known == known)]  # gaps sort last
+    known = known[~np.isnan(known)]
     if not len(known):
         raise TracerError(f"The feature {quoted(name)} is empty in every training row. Add --drop {quoted(name)}.")
-    median = float(known[(len(known) - 1) // 2] + known[len(known) // 2]) / 2
-    return Feature(name, filling=median)
+    return Feature(name, filling=float(np.median(known)))
 
 
 def encode(
