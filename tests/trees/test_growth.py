@@ -34,3 +34,14 @@ def test_a_tie_in_a_small_node_is_not_settled_by_its_large_neighbours_rounding()
     x[-2:, 0], y[-2:] = [10, 11], [0.1, 0.8]
     splits = tracer.xgboost(x, y, init=0, reg_lambda=0, rounds=1, depth=2).splits()
     assert splits.feature[splits.node == 3].tolist() == ["x1"]
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_class_that_one_side_lacks_does_not_settle_a_tie(seed, classes):
+    """Its weight there is 0. A trace of it, left by rounding, is magnified by the entropy's logarithm."""
+    random = np.random.default_rng(seed)
+    a = random.normal(size=5000)
+    data = pd.DataFrame({"a": a, "twin": -a, "y": ((a < 0.5) & (random.random(5000) < 0.7)).astype(int)})
+    data.loc[a < -2, "y"] = classes - 1
+    assert set(tracer.adaboost(data, criterion="entropy", rounds=3, depth=3).splits().feature) == {"a"}

@@ -15,6 +15,9 @@ RUNS = [
     (tracer.xgboost, {"reg_lambda": 0}),
     (tracer.xgboost, {"reg_alpha": 3, "min_child_weight": 25, "weights": "w"}),
     (tracer.xgboost, {"loss": "log"}),
+    (tracer.adaboost, {"criterion": "gini", "depth": 1, "rounds": 12}),
+    (tracer.adaboost, {"criterion": "gini", "min_leaf": 9, "weights": "w"}),
+    (tracer.adaboost, {"criterion": "entropy", "depth": 2}),
 ]
 
 
@@ -25,20 +28,20 @@ def table_of(seed, rows, options):
     table = pd.DataFrame({"a": a, "b": np.maximum(b, -0.4), "c": c.round(1), "twin": -a, "flag": 1.0 * (b > -0.4)})
     y = (a > 0.3) * 3 + 2.0 * (b < -0.4) + c * random.normal(size=rows) + 9 * (random.random(rows) < 0.01)
     weights = {"w": random.integers(0, 4, rows)} if "weights" in options else {}
-    return table.assign(**weights, y=(y > 3).astype(int) if options.get("loss") == "log" else y.round(seed % 3))
+    has_classes = options.get("loss") == "log" or "criterion" in options
+    return table.assign(**weights, y=(y > 3).astype(int) if has_classes else y.round(seed % 3))
 
 
 @pytest.fixture
 def opened(monkeypatch):
     """The share of the rows that each shortlist sorted."""
-    shares, original = [], shortlist.Shortlist._cells_to_open
+    shares, original = [], shortlist.BinnedRows.places_in
 
-    def noted(self, counts, *sums):
-        is_open = original(self, counts, *sums)
-        shares.append(counts[is_open].sum() / counts.sum())
-        return is_open
+    def noted(self, is_open):
+        shares.append(self.counts[is_open].sum() / self.counts.sum())
+        return original(self, is_open)
 
-    monkeypatch.setattr(shortlist.Shortlist, "_cells_to_open", noted)
+    monkeypatch.setattr(shortlist.BinnedRows, "places_in", noted)
     return shares
 
 
@@ -68,6 +71,8 @@ def test_on_big_data_few_rows_are_sorted(opened):
 
 @pytest.mark.parametrize("repeats", [150, 200, 300, 400, 800])
 def test_common_values_among_rare_ones_fit_in_the_bins(repeats):
-    counts = np.resize([1] * 10 + [repeats], 11 * 450)
-    bins = coded_features.CodedFeature(np.repeat(np.arange(len(counts)), counts), categorical=False).bins
-    assert bins.of_row.max() == len(bins.first_code) - 1 < coded_features.BINS
+    counts = np.resize([1] * 10 + [repeats], 11 * (coded_features.BINS * 7 // 8))
+    feature = coded_features.CodedFeature(np.repeat(np.arange(len(counts)), counts))
+    used, first_rows = np.unique(feature.bins.of_row, return_index=True)
+    assert used.max() == len(used) - 1 < coded_features.BINS
+    assert feature.bins.first_code[used].tolist() == feature.codes[first_rows].tolist()

@@ -298,9 +298,10 @@ class CandidateTable:
 
     def _standing_formula(self, scan: Scan, _: Feature) -> Expr:
         own, node, shape, keys = self.own, self._cells.node.at(self._node), self._context.shape, self._slots[scan]
+        lowest_wins = shape.lowest_wins(scan.gaps == "right")
         # This line, and those that would win a tie with it.
-        ahead = [own.score.span(None, HERE) if shape.lowest_wins(scan) else own.score.span(HERE, None)]
-        if shape.ties == "library" and not shape.lowest_wins(scan):
+        ahead = [own.score.span(None, HERE) if lowest_wins else own.score.span(HERE, None)]
+        if shape.ties == "library" and not lowest_wins:
             ahead = [own.score.span(HERE, keys[-1]), *([own.score.span(None, keys[0] - 1)] if keys[0] > 1 else [])]
         is_first = added(total(None, scores <= node.limit) for scores in ahead).eq(1)
         standing = when(own.score <= node.limit, guard(is_first, "chosen", "tied"), "")

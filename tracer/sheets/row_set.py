@@ -18,7 +18,7 @@ from tracer.frozen import frozen
 from tracer.sheets.handles import DataColumns, RowColumns
 from tracer.sheets.live_size import MOST_FEATURES_REPEATED, SPARE_ROWS
 from tracer.sheets.rule_text import visible
-from tracer.trees.search import least
+from tracer.trees.listing import least
 
 if TYPE_CHECKING:
     from tracer.sheets.context import Context

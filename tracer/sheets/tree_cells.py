@@ -15,9 +15,9 @@ from tracer.sheets.round_cells import RoundCells
 from tracer.sheets.row_set import RowSet
 from tracer.trees.criterion import Criterion
 from tracer.trees.learner import Fit
+from tracer.trees.listing import Candidates, least
 from tracer.trees.sampling import Draws
 from tracer.trees.scans import Scan, scans_of
-from tracer.trees.search import Candidates, least
 from tracer.trees.tree import Tree
 
 

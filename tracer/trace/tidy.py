@@ -9,8 +9,8 @@ from tracer.errors import TracerError
 from tracer.trace.rounds import Member
 from tracer.trace.run import AnyRun, Chunk
 from tracer.trees.learner import Fit
+from tracer.trees.listing import Candidates
 from tracer.trees.sampling import Draws
-from tracer.trees.search import Candidates
 from tracer.trees.tree import Tree
 
 

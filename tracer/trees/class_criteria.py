@@ -13,7 +13,8 @@ from tracer.document.expr import Expr, added, guard, total, when
 from tracer.document.functions import ABS, LOG, MAX, leader
 from tracer.frozen import frozen
 from tracer.trees.criterion import SIDES, Criterion, NodeTotals, Side, Sums, Terms, Working, group_of
-from tracer.trees.level import Level, sums_by
+from tracer.trees.level import Level
+from tracer.trees.runs import sums_by
 from tracer.trees.tree import Tree
 
 TOLERANCE = 1e-12  # as a share of the node's weight
@@ -172,6 +173,11 @@ def opposite_formula(terms: Terms) -> Expr:
 class _Impurity(ClassCriterion):
     """The least impurity times weight, summed over both sides."""
 
+    @property
+    def bounding_channels(self) -> int:
+        """The cost is concave in the classes' weights, and so is least at one of their extremes."""
+        return 2 if self.classes == 2 else 0
+
     def cost(self, left: Sums, right: Sums) -> Floats:
         cost = self._cost_unsplit(left.channels)
         cost += self._cost_unsplit(right.channels)
@@ -266,9 +272,7 @@ def leaf_votes(criterion: ClassCriterion, tree: Tree, leaves: Ints, y: Ints, wei
         return majority(class_weights(tree, leaves, y, weights, criterion.classes))
     root = Level.root(len(y), weights > 0)
     channels, side = criterion.totals(root.pick(y), root.pick(weights), root).channels, root.pick(leaves) - 1
-    sums = Sums(
-        lambda: np.bincount(side, minlength=2).astype(float), [sums_by(side, channel, 2) for channel in channels]
-    )
+    sums = Sums(np.bincount(side, minlength=2).astype(float), [sums_by(side, channel, 2) for channel in channels])
     left, right = criterion.votes(sums.take(np.array([0])), sums.take(np.array([1])))
     return np.concatenate([[0], left, right])
 

@@ -2,23 +2,44 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tracer.data.dataset import Bools, Floats, Ints
+from tracer.data.dataset import Bools, Dataset, Floats, Ints
 from tracer.frozen import frozen
+from tracer.trees.runs import bounds_of
+from tracer.trees.scans import scans_of
 
-BINS = 512
+BINS = 256
 _ROWS_A_COMBINATION = 40  # with fewer, a bundle would save too little
+
+
+class Codebook:
+    """A coded feature for each scan. Its arrays have an entry a scan."""
+
+    def __init__(self, data: Dataset) -> None:
+        self.scans = scans = scans_of(data.features)
+        self.feature_of = np.array([scan.feature for scan in scans])
+        self.has_gaps_right = np.array([scan.gaps == "right" for scan in scans])
+        self.is_categorical = np.array([bool(data.features[scan.feature].categories) for scan in scans])
+        self.features = [CodedFeature(scan.values(data.train.x)) for scan in scans]
+        self.widths = np.array([len(feature.values) for feature in self.features])
+        self._values = np.concatenate([feature.values for feature in self.features])
+        self._value_bounds = bounds_of(self.widths)
+        for kind in (False, True):
+            bundle_up(list(compress(self.features, self.is_categorical == kind)))
+
+    def values(self, scan: Ints, codes: Ints) -> Floats:
+        return self._values[self._value_bounds[scan] + codes]  # type: ignore[no-any-return]
 
 
 class CodedFeature:
     """`values` are the distinct values in order, and `codes` each row's position among them."""
 
-    def __init__(self, column: Floats, categorical: bool) -> None:
-        self.categorical = categorical
+    def __init__(self, column: Floats) -> None:
         self.bundle: Bundle | None = None
         self.values, codes = _values_and_codes(column)
         self.codes = codes.astype(np.min_scalar_type(len(self.values)))  # small, so that they stay in the cache
@@ -32,14 +53,14 @@ class CodedFeature:
         by_code = opens.cumsum() - 1
         return Bins(
             of_row=by_code.astype(np.uint16)[self.codes],
-            first_code=np.flatnonzero(opens),
+            first_code=np.resize(np.flatnonzero(opens), BINS),
             has_one_value=np.bincount(by_code, minlength=BINS) == 1,
         )
 
 
 @frozen
 class Bins:
-    """Runs of a feature's neighbouring values."""
+    """Runs of a feature's neighbouring values. The last of the BINS may have no rows."""
 
     of_row: Ints
     first_code: Ints
@@ -56,10 +77,9 @@ class Bundle:
 
 
 def bundle_up(features: Sequence[CodedFeature]) -> None:
-    most = len(features[0].codes) // _ROWS_A_COMBINATION
     bundles: list[Bundle] = []
     for feature in sorted(features, key=lambda feature: len(feature.values)):
-        width = len(feature.values)
+        width, most = len(feature.values), len(feature.codes) // _ROWS_A_COMBINATION
         if width > most:
             break
         if bundles and bundles[-1].size * width < 100 * most:

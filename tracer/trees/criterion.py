@@ -32,12 +32,8 @@ class NodeTotals:
 class Sums:
     """One side of some cuts."""
 
-    count: Callable[[], Floats]  # the rows, for a criterion that needs them
+    rows: Floats
     channels: Sequence[Floats]
-
-    @property
-    def rows(self) -> Floats:
-        return self.count()
 
     @property
     def mass(self) -> Floats:
@@ -45,7 +41,7 @@ class Sums:
         return self.channels[1] if len(self.channels) > 1 else self.rows
 
     def take(self, which: Ints) -> "Sums":
-        return Sums(lambda: self.rows[which], [channel[which] for channel in self.channels])
+        return Sums(self.rows[which], [channel[which] for channel in self.channels])
 
 
 @frozen
@@ -86,8 +82,15 @@ class Criterion(ABC):
     score_name: str
     # The column that readers judge by, if it is not the score itself, and which of its values is the best.
     merit, best_is = "score", "least"
-    # Whether each side gains like (its first channel's sum)² / its mass. Big searches can then skip most cuts.
-    is_sum_squared_over_mass = False
+
+    @property
+    def bounding_channels(self) -> int:
+        """How many of the first channels put a floor under costs, so that a big search can skip most cuts.
+
+        Halve any run of rows by whether the first channel is positive. No cut among them may cost less than the best
+        of these: all go left; all go right; or the halves go different ways, and count only in those channels.
+        """
+        return 0
 
     @property
     def is_wide(self) -> bool:

@@ -1,25 +1,27 @@
 """The one tree grower: a level at a time, or best first."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
 
 from tracer.data.dataset import Bools, Dataset, Floats, Ints
 from tracer.frozen import frozen
-from tracer.trees.coded_features import CodedFeature, bundle_up
+from tracer.trees.coded_features import Codebook
 from tracer.trees.contest import Contest
-from tracer.trees.cuts import Cuts, find_cuts
+from tracer.trees.cut_finder import CutFinder
+from tracer.trees.cuts import Cuts
 from tracer.trees.learner import Fit, Learner
 from tracer.trees.level import Level
+from tracer.trees.listing import Candidates, Listing, Picker
 from tracer.trees.sampling import Draws
-from tracer.trees.scans import Scan, gaps_may_go_right, scans_of
-from tracer.trees.search import Candidates, CutFinder, Goal, Picker, Search
+from tracer.trees.scans import Scan, gaps_may_go_right
+from tracer.trees.search import Goal, Search
 from tracer.trees.shape import TreeShape
-from tracer.trees.shortlist import Shortlist, pays_to_shortlist
 from tracer.trees.tree import Tree, lone_root, with_children
 
 _SPARE_BYTES = 30_000_000
+_CutsOf = Callable[[Bools, Contest], Iterator[Cuts]]  # for the lanes that are wanted
 
 
 @frozen
@@ -32,28 +34,23 @@ class _Offer:
 
 
 class Grower(Learner):
-    def __init__(self, data: Dataset, shape: TreeShape) -> None:
+    def __init__(self, data: Dataset, shape: TreeShape, finder: type[CutFinder] = CutFinder) -> None:
         super().__init__(data.train)
         # Freeing one large, untouched block makes glibc keep freed memory, and not fault it in again at every step.
         np.empty(_SPARE_BYTES, dtype=np.uint8)
         self.shape = shape
         self._categorical = np.array([bool(feature.categories) for feature in data.features])
-        self._scans = scans_of(data.features)
-        # Without row sampling every round's root has the same rows, and so the same cuts.
-        self._root = Level.root(len(self.rows), self.rows.counted)
-        self._root_cuts: dict[Scan, Cuts] = {}
+        self._data, self._finder_type = data, finder
+        self._root = Level.root(len(self.rows), self.rows.counted)  # of every round, unless rows are drawn
 
     @cached_property
-    def _coded(self) -> dict[Scan, CodedFeature]:
-        coded = {scan: CodedFeature(scan.values(self.rows.x), self._categorical[scan.feature]) for scan in self._scans}
-        bundle_up(list(coded.values()))
-        # Few values first: those scans are cheap, and leave the others a cost to beat.
-        return {scan: coded[scan] for scan in sorted(coded, key=lambda scan: len(coded[scan].values))}
+    def _finder(self) -> CutFinder:
+        return self._finder_type(Codebook(self._data), self.shape, self._root)
 
     @cached_property
     def _two_sided(self) -> dict[int, Floats]:
         """For each feature whose gaps may take either side, 1 in the rows that have one."""
-        columns = {scan.feature: self.rows.x[scan.feature] for scan in self._scans if scan.gaps}
+        columns = {scan.feature: self.rows.x[scan.feature] for scan in self._finder.codebook.scans if scan.gaps}
         return {feature: np.isnan(own).astype(float) for feature, own in columns.items() if gaps_may_go_right(own)}
 
     def _tree_for(self, goal: Goal, draws: Draws | None) -> tuple[Tree, Ints]:
@@ -85,7 +82,7 @@ class Grower(Learner):
         while np.count_nonzero(tree.is_leaf) != self.shape.leaves:
             if depth != self.shape.depth:
                 search = self._choose_splits(goal, draws, tree, level)
-                tolerance = search.totals.tolerance[0] if depth == 0 else tolerance
+                tolerance = search.contest.totals.tolerance[0] if depth == 0 else tolerance
                 for slot in np.flatnonzero(search.feature >= 0):
                     waiting.append(_Offer(search.gain[slot], level.only(level.nodes == level.nodes[slot]), depth))
             if not waiting:
@@ -100,7 +97,7 @@ class Grower(Learner):
 
     def _choose_splits(self, goal: Goal, draws: Draws | None, tree: Tree, level: Level) -> Search:
         """Notes in the tree each node's best split, which may or may not be made."""
-        search, nodes = self._search(goal, draws, tree, level, self._contenders), level.nodes
+        search, nodes = self._search(goal, draws, tree, level, self._finder.contenders), level.nodes
         tree.feature[nodes], tree.categorical[nodes] = search.feature, self._categorical[search.feature]
         tree.threshold[nodes], tree.spacing[nodes] = search.threshold, search.spacing
         tree.limit[nodes], tree.gaps_right[nodes] = search.limit, search.gaps_right
@@ -111,8 +108,8 @@ class Grower(Learner):
         tree, last = fit.tree, len(fit.tree) if nodes is None else nodes
         for level in self._levels(tree, self._root_level(fit.draws), tree.stage[:last][-1]):
             if (has_candidates := tree.candidate_count[level.nodes] > 0).any():
-                search = self._search(fit.goal, fit.draws, tree, level, self._all_cuts, has_candidates)
-                yield from search.candidates(tree, last, pick)
+                search = self._search(fit.goal, fit.draws, tree, level, self._finder.all_cuts, has_candidates)
+                yield from Listing(search, tree).candidates(last, pick)
 
     def _levels(self, tree: Tree, root: Level, last_stage: int) -> Iterator[Level]:
         """The nodes that each stage of a given tree's growth made."""
@@ -128,32 +125,21 @@ class Grower(Learner):
         return self._root if draws is None or draws.rows is None else Level.root(len(self.rows), draws.rows)
 
     def _search(
-        self, goal: Goal, draws: Draws | None, tree: Tree, level: Level, cuts_of: CutFinder, among: Bools | bool = True
+        self, goal: Goal, draws: Draws | None, tree: Tree, level: Level, cuts_of: _CutsOf, among: Bools | bool = True
     ) -> Search:
-        drawn = np.ones((level.count, len(self._categorical)), dtype=bool)
+        codebook, totals = self._finder.codebook, goal.totals(level)
+        wanted = np.empty((len(codebook.scans), level.count), dtype=bool)
+        wanted[:] = among & totals.mixed & (level.sizes >= 2 * self.shape.min_leaf)
         if draws is not None:
-            drawn = draws.features(tree.number[level.nodes])
-        drawn &= (among & (level.sizes >= 2 * self.shape.min_leaf))[:, None]
-        wanted = {scan: drawn[:, scan.feature] & self._adds_cuts(scan, level) for scan in self._coded}
-        return Search(goal, level, wanted, cuts_of, self.shape)
+            wanted &= draws.features(tree.number[level.nodes]).T[codebook.feature_of]
+        for index, scan in enumerate(codebook.scans):
+            if scan.gaps:
+                wanted[index] &= self._adds_cuts(scan, level)
+        contest = Contest(goal.criterion, totals, level, len(codebook.scans))
+        return Search(contest, cuts_of(wanted, contest), codebook, self.shape)
 
     def _adds_cuts(self, scan: Scan, level: Level) -> Bools | bool:
         """By node. In one without gaps, a feature's second scan would only repeat its first."""
         if scan.feature not in self._two_sided:
             return scan.gaps != "right"
         return scan.gaps == "right" or level.sums(level.pick(self._two_sided[scan.feature])) > 0
-
-    def _contenders(self, scan: Scan, wanted: Bools, contest: Contest) -> Cuts:
-        if pays_to_shortlist(self._coded[scan], wanted, contest):
-            return Shortlist(self._coded[scan], wanted, self.shape, contest)
-        return self._all_cuts(scan, wanted, contest)
-
-    def _all_cuts(self, scan: Scan, wanted: Bools, contest: Contest) -> Cuts:
-        level = contest.level
-        known = self._root_cuts if level is self._root else {}
-        if scan not in known:
-            known[scan] = self.find_cuts(self._coded[scan], level, wanted)
-        return known[scan]
-
-    def find_cuts(self, feature: CodedFeature, level: Level, wanted: Bools) -> Cuts:
-        return find_cuts(feature, level, wanted, self.shape)

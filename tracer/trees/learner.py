@@ -9,8 +9,9 @@ import numpy as np
 from tracer.data.dataset import Bools, Floats, Ints, Rows
 from tracer.frozen import frozen
 from tracer.trees.level import Level
+from tracer.trees.listing import Candidates, Picker
 from tracer.trees.sampling import Draws
-from tracer.trees.search import Candidates, Goal, Picker
+from tracer.trees.search import Goal
 from tracer.trees.tree import Tree
 
 

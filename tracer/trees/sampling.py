@@ -50,10 +50,10 @@ class Sampling:
         rows = None
         if self.subsample < 1:
             weight = data.train.weight
-            counted = np.arange(len(data.train)) if weight is None else np.flatnonzero(weight)
+            counted = random.permutation(len(data.train) if weight is None else np.flatnonzero(weight))
             size = max(1, int(round(self.subsample * len(counted), 9)))
             rows = np.zeros(len(data.train), dtype=bool)
-            rows[counted[random.permutation(len(counted))[:size]]] = True
+            rows[counted[:size]] = True
         features = len(data.features)
         return [Draws(rows, features, self.max_features or features, key + tree * _MOST_NODES) for tree in range(trees)]
 

@@ -4,9 +4,8 @@ from typing import Literal
 
 import numpy as np
 
-from tracer.data.dataset import Floats
+from tracer.data.dataset import Bools, Floats
 from tracer.frozen import frozen
-from tracer.trees.scans import Scan
 
 BEYOND = 1e-6  # a cut between gaps and values lies past the last value by this plus that value's own size
 
@@ -34,9 +33,9 @@ class TreeShape:
     def has_midpoints(self) -> bool:
         return self.thresholds == "midpoint"
 
-    def lowest_wins(self, scan: Scan) -> bool:
-        """Among the tied cuts of one scan."""
-        return self.ties == "first" or (self.ties == "library" and scan.gaps == "right")
+    def lowest_wins(self, has_gaps_right: Bools | bool) -> Bools | bool:
+        """Among the tied cuts of one scan, or of each of several."""
+        return has_gaps_right if self.ties == "library" else self.ties == "first"
 
     def between(self, low: Floats, high: Floats) -> Floats:
         """The thresholds of cuts with these values on either side."""

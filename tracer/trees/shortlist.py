@@ -1,7 +1,7 @@
 """On big data most cuts of a many-valued feature are sure to lose, and fitting need not score them one by one.
 
-The rows are first summed in a grid of (node, bin of neighbouring values). Those sums put a floor under the cost of
-every cut in a cell. Only the cells whose floor is low enough are opened, and the winner is that of a full search.
+The rows are first summed in a grid of (lane, bin of neighbouring values). Those sums put a floor under the cost of
+every cut in a bin. Only the bins whose floor is low enough are opened, and the winner is that of a full search.
 """
 
 from typing import Any
@@ -10,110 +10,108 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracer.data.dataset import Bools, Floats, Ints
-from tracer.trees.coded_features import BINS, CodedFeature, radix_order
+from tracer.trees.coded_features import BINS, Codebook, radix_order
 from tracer.trees.contest import Contest
 from tracer.trees.criterion import Sums
-from tracer.trees.cuts import Cuts, running_sums, sums_before
-from tracer.trees.level import Channel, gathered, grid_cells, grid_of, unpaired
-from tracer.trees.shape import TreeShape
+from tracer.trees.lanes import Lanes
+from tracer.trees.level import unpaired
+from tracer.trees.pieces import Pieces
+from tracer.trees.runs import gathered, sums_before, sums_by
 
-_LEAST_ROWS = 8 * BINS  # of a mean node. With fewer, the grid would cost more than it saves
-
-
-def pays_to_shortlist(feature: CodedFeature, wanted: Bools, contest: Contest) -> bool:
-    if len(feature.values) <= _LEAST_ROWS or feature.categorical or not contest.has_floors:
-        return False
-    return bool(contest.level.sizes[wanted].mean() > _LEAST_ROWS)
+_LEAST_ROWS = 8 * BINS  # of a node. With fewer, the grid would cost more than it saves
+_ROWS_A_VALUE = 4  # with more, a plain histogram is as quick
 
 
-class Shortlist(Cuts):
-    """The cuts between neighbouring pieces. A piece is a row of an open cell, or the whole of a closed one."""
+def pays_to_shortlist(codebook: Codebook, contest: Contest) -> Bools:
+    """(scans, nodes)"""
+    level = contest.level
+    mean_size = len(level.rows) / level.count
+    has_many_values = (codebook.widths > max(mean_size / _ROWS_A_VALUE, _LEAST_ROWS)) & ~codebook.is_categorical
+    # A few small nodes among large ones are not worth a pass of their own.
+    is_large = np.maximum(level.sizes, mean_size) > _LEAST_ROWS
+    return np.outer(has_many_values, is_large & contest.has_floors)
 
-    def __init__(self, feature: CodedFeature, wanted: Bools, shape: TreeShape, contest: Contest) -> None:
-        self.feature, self._wanted, self._min_leaf, self._contest = feature, wanted, shape.min_leaf, contest
-        level, width = contest.level, len(feature.values)
-        self._part = part = level.part(wanted)
-        sizes, rows = part.sizes, part.rows
 
-        # Each cell has two halves: for its rows whose first channel is negative, and for the rest.
-        halves = grid_cells(sizes, 2 * BINS, 2 * gathered(feature.bins.of_row, rows) + part.of(contest.is_positive))
+class BinnedRows:
+    """Some lanes' rows, each in its bin. Grids are (lanes, bins), and have two halves to a bin."""
 
-        def by_sign(values: NDArray[Any] | None) -> tuple[NDArray[Any], NDArray[Any]]:
-            grid = grid_of(halves, len(sizes), 2 * BINS, values)
-            return grid[:, ::2], grid[:, 1::2]
+    def __init__(self, lanes: Lanes) -> None:
+        self.lanes, bins = lanes, [feature.bins for feature in lanes.features]
+        self._size = lanes.count * BINS * 2
+        self._first_half = np.arange(0, self._size, BINS * 2).repeat(lanes.sizes)  # of each row's bin
+        self._first_half += 2 * lanes.look_up(lambda feature: feature.bins.of_row, lanes.part.rows, lanes.bounds)
+        self.counts = self._by_half(self._first_half, None)[0]
+        self.first_cells = lanes.cell_bounds[:-1, None] + np.array([own.first_code for own in bins])
+        self.has_one_value = np.array([own.has_one_value for own in bins])
 
-        signed = {channel: by_sign(part.of(channel)) for channel in contest.channels}
-        self._grids = {channel: np.add(*both) for channel, both in signed.items()}
-        counts = np.add(*by_sign(None))
-        is_open = self._cells_to_open(counts, *(half.real for half in signed[contest.channels[0]]))
-        self._open_rows = np.flatnonzero(gathered(np.repeat(is_open, 2), halves))
-        self._closed = np.flatnonzero(counts * ~is_open)
+    def sums(self, channels: list[NDArray[Any]], in_second_half: Bools) -> list[NDArray[Any]]:
+        """For each channel, (2, lanes, bins). The arguments are in level order."""
+        part = self.lanes.part
+        halves = self._first_half + part.of(in_second_half)
+        return [self._by_half(halves, part.of(channel)) for channel in channels]
 
-        # The pieces, by node and then by value. A closed cell stands at its bin's first value.
-        node, bins = np.divmod(np.append(halves[self._open_rows] // 2, self._closed), BINS)
-        closed_bins = bins[len(self._open_rows) :]
-        codes = np.append(feature.codes[rows[self._open_rows]], feature.bins.first_code[closed_bins])
-        self._order = radix_order(node * width + codes, len(sizes) * width)
-        self._codes, node = codes[self._order], node[self._order]
-        self._pieces = np.bincount(node)
+    def _by_half(self, halves: Ints, values: NDArray[Any] | None) -> NDArray[Any]:
+        return sums_by(halves, values, self._size).reshape(-1, BINS, 2).transpose(2, 0, 1)
 
-        left, _ = running_sums(self._of_pieces(np.ones(len(self._open_rows)), counts), self._pieces)
-        right = sizes[node] - left
-        is_cut = self._codes[:-1] != self._codes[1:]
-        self._at = np.flatnonzero(is_cut & (np.minimum(left, right)[:-1] >= shape.min_leaf))
-        self._rows, self._node = (left[self._at], right[self._at]), node[self._at]
-        self.per_node = np.zeros(level.count, dtype=np.intp)
-        self.per_node[wanted] = np.bincount(self._node, minlength=len(sizes))
+    def places_in(self, some_bins: Bools) -> Ints:
+        """Among the lanes' rows."""
+        return gathered(some_bins.repeat(2), self._first_half).nonzero()[0]
 
-    def _of_pieces(self, of_open_rows: NDArray[Any], grid: NDArray[Any]) -> NDArray[Any]:
-        return gathered(np.append(of_open_rows, grid.ravel()[self._closed]), self._order)
 
-    def _cells_to_open(self, counts: Ints, negative: Floats, positive: Floats) -> Bools:
-        """Those on either side of any cut that may win. A bin of one value hides nothing, and so stays closed."""
-        at_end, floor = self._costs(counts, negative, positive)
-        best = np.minimum(self._contest.best[self._wanted], at_end.min(axis=1))
-        ceiling = best + self._contest.totals.tolerance[self._wanted]
-        return (floor <= ceiling[:, None]) & ~self.feature.bins.has_one_value  # type: ignore[no-any-return]
+class Shortlist(Pieces):
+    """A piece is a row of an open bin, or the whole of a closed one. It can sum only the contest's own channels."""
 
-    def _costs(self, counts: Ints, negative: Floats, positive: Floats) -> tuple[Floats, Floats]:
-        """By cell: the cost of the cut at its end, and a floor under those of the cuts in it and at both its ends.
+    def __init__(self, binned: BinnedRows, contest: Contest, min_leaf: int) -> None:
+        self.lanes = lanes = binned.lanes
+        halves = binned.sums(contest.channels, in_second_half=contest.totals.channels[0] > 0)
+        may_win = _may_win(binned, np.array(unpaired(halves)), contest, min_leaf)
+        is_open = may_win & ~binned.has_one_value  # such a bin hides nothing
+        is_closed = (binned.counts > 0) & ~is_open
+        self._open = binned.places_in(is_open)
+        self._closed = [
+            (channel, np.add(*own)[is_closed]) for channel, own in zip(contest.channels, halves, strict=True)
+        ]
 
-        The part of a cell that goes left sums to at least its negative terms, and at most its positive ones. A cost is
-        least at one of those extremes, and lower still if no side gets the cell's mass.
-        """
-        within = np.array([counts, *unpaired(list(self._grids.values()))])
-        before, after = sums_before(within), sums_before(within[..., ::-1])[..., ::-1]
-        at_end = self._cost(before + within, after)
-        at_end[np.minimum(before[0] + counts, after[0]) < self._min_leaf] = np.inf
+        # A closed bin stands at its first value.
+        open_cells = lanes.cells_of(lanes.part.rows[self._open], self._open.searchsorted(lanes.bounds))
+        cells = np.concatenate([open_cells, binned.first_cells[is_closed]])
+        self._order = radix_order(cells, lanes.cell_bounds[-1])
+        self.cells = cells[self._order]
+        self.ends = self._in_order(np.ones_like(self._open), binned.counts[is_closed]).cumsum()
 
-        extremes = np.array(
-            [self._cost(before, after, negative, positive), self._cost(before, after, positive, negative)]
-        )
-        # Beside too little mass a cost is ruled out, or not a number, and says nothing of the cell's real cuts.
-        return at_end, np.where(np.isfinite(extremes), extremes, -np.inf).min(axis=0)
+    def _in_order(self, of_open_rows: NDArray[Any], of_closed_bins: NDArray[Any]) -> NDArray[Any]:
+        return gathered(np.concatenate([of_open_rows, of_closed_bins]), self._order)
 
-    def _cost(self, left: Floats, right: Floats, to_left: Floats | float = 0, to_right: Floats | float = 0) -> Floats:
-        """Of sides given as their counts and then their channels' sums, with more terms for their first channels."""
-        sides = (
-            Sums(lambda: left[0], [left[1] + to_left, *left[2:]]),
-            Sums(lambda: right[0], [right[1] + to_right, *right[2:]]),
-        )
-        with np.errstate(divide="ignore", invalid="ignore"):
-            return self._contest.criterion.cost(*sides)
+    def sums(self, values: NDArray[Any]) -> NDArray[Any]:
+        closed = next(sums for channel, sums in self._closed if channel is values)
+        return self._in_order(self.lanes.part.of(values)[self._open], closed)
 
-    @property
-    def most_per_node(self) -> Ints:
-        return self._wanted * (np.minimum(self._contest.level.sizes, len(self.feature.values)) - 1)  # type: ignore[no-any-return]
+    def most_cuts(self, found: Ints) -> Ints:
+        return np.minimum(self.lanes.sizes, self.lanes.codebook.widths[self.lanes.scan]) - 1  # type: ignore[no-any-return]
 
-    @property
-    def rows(self) -> tuple[Floats, Floats]:
-        return self._rows
 
-    def sums(self, channel: Channel) -> tuple[Floats, Floats]:
-        pieces = self._of_pieces(self._part.of(channel)[self._open_rows], self._grids[channel])
-        running, whole = running_sums(pieces, self._pieces)
-        return running[self._at], whole[self._node] - running[self._at]
+def _may_win(binned: BinnedRows, halves: Floats, contest: Contest, min_leaf: int) -> Bools:
+    """By bin, whether a cut in it or at either of its ends may. `halves` is (channels, 2, lanes, bins)."""
+    left, right = _extremes(binned.counts, halves, contest.criterion.bounding_channels)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        costs = contest.criterion.cost(left, right)
 
-    def neighbours(self, which: Ints) -> tuple[Floats, Floats]:
-        at = self._at[which]
-        return self.feature.values[self._codes[at]], self.feature.values[self._codes[at + 1]]
+    # The first extreme is the cut at the bin's end. It is a real one, and so sets a cost to beat.
+    is_allowed = np.minimum(left.rows[0], right.rows[0]) >= min_leaf
+    best, node = contest.best, binned.lanes.node
+    np.minimum.at(best, node, np.where(is_allowed, costs[0], np.inf).min(axis=1))
+
+    # Beside too little mass a cost is ruled out, or not a number, and says nothing of the bin's real cuts.
+    floor = np.where(np.isfinite(costs), costs, -np.inf).min(axis=0)
+    return floor <= (best + contest.totals.tolerance)[node, None]  # type: ignore[no-any-return]
+
+
+def _extremes(counts: Ints, halves: Floats, bounding_channels: int) -> tuple[Sums, Sums]:
+    """(4, lanes, bins): the sides when all of a bin goes left, or one half, or the other, or none of it."""
+    within = np.array([counts, *halves.sum(axis=1)])
+    to_left = np.zeros((len(within), 4, *counts.shape))
+    to_left[:, 0] = within
+    to_left[1 : 1 + bounding_channels, 1:3] = halves[:bounding_channels]
+    before, after = sums_before(within), sums_before(within[..., ::-1])[..., ::-1]
+    left, right = before[:, None] + to_left, after[:, None] + to_left[:, ::-1]
+    return Sums(left[0], list(left[1:])), Sums(right[0], list(right[1:]))

@@ -23,7 +23,11 @@ class SquaredError(Criterion):
     noise: float  # residuals that differ by less than this differ only by rounding
     symbol: str = "r"  # of what is fitted
     score_name = "squared error"
-    is_sum_squared_over_mass = True
+
+    @property
+    def bounding_channels(self) -> int:
+        """A side gains most at an extreme of its sum, and more still without the rows' weight."""
+        return 1
 
     def totals(self, target: NDArray[Any], weight: Floats | None, level: Level) -> NodeTotals:
         mass = level.sizes.astype(float) if weight is None else level.sums(weight)
@@ -75,7 +79,7 @@ class SquaredError(Criterion):
         gain = np.zeros(len(node))
         for side, sums in zip(SIDES, (left, right), strict=True):
             *searched, squares = sums.channels
-            mass = Sums(sums.count, searched).mass
+            mass = Sums(sums.rows, searched).mass
             explained = searched[0] ** 2 / mass
             found[f"{side}_rows"] = sums.rows.astype(np.intp)
             found[f"{side}_weight"] = mass

@@ -113,6 +113,9 @@ class Tree:
         return totals
 
 
+_ARRAYS = [field.name for field in fields(Tree)]
+
+
 def lone_root() -> Tree:
     return _new_nodes(0, numbers=np.array([1]), parents=np.array([-1]), stage=0)
 
@@ -137,6 +140,6 @@ def _new_nodes(first: int, numbers: Ints, parents: Ints, stage: int) -> Tree:
 def with_children(tree: Tree, splits: Ints, first_numbers: Ints) -> Tree:
     numbers = (first_numbers[:, None] + np.arange(2)).ravel()
     children = _new_nodes(len(tree), numbers, np.repeat(splits, 2), tree.stages + 1)
-    grown = Tree(*(np.append(getattr(tree, field.name), getattr(children, field.name)) for field in fields(Tree)))
+    grown = Tree(*(np.concatenate([getattr(tree, name), getattr(children, name)]) for name in _ARRAYS))
     grown.left[splits] = children.left[::2]
     return grown

@@ -29,7 +29,11 @@ class Similarity(Criterion):
     is_halved: bool  # the paper's gain has a ½, and the library's has none
 
     score_name, merit, best_is = "gain", "gain", "greatest"
-    is_sum_squared_over_mass = True
+
+    @property
+    def bounding_channels(self) -> int:
+        """A side gains most at an extreme of its sum, and more still without the rows' cover."""
+        return 1
 
     @property
     def is_wide(self) -> bool:

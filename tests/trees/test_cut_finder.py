@@ -1,0 +1,62 @@
+"""How lanes are shared among passes, and put in order, changes no tree."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import tracer
+from tracer.trees import cut_finder, pieces
+
+RUNS = [
+    (tracer.gbm, {"min_leaf": 3}),
+    (tracer.gbm, {"max_features": 3, "ties": "last"}),
+    (tracer.gbm, {"max_features": 5, "subsample": 0.8, "weights": "w"}),
+    (tracer.xgboost, {}),
+    (tracer.adaboost, {"criterion": "gini", "ties": "last"}),
+    (tracer.adaboost, {"criterion": "error", "weights": "w"}),
+]
+
+
+def table_of(seed, has_classes, has_weights):
+    """With twins that tie, gaps, and few-valued columns of both kinds, which can be bundled."""
+    random, rows = np.random.default_rng(seed), 1500
+    a, few, flag = random.normal(size=rows), random.integers(0, 4, rows), random.integers(0, 2, rows)
+    table = pd.DataFrame({"a": a, "few": few, "flag": flag, "twin": -a, "gappy": np.where(a < 1, few, np.nan)})
+    table = table.assign(colour=random.choice(["red", "green", "blue"], rows), word=np.where(flag, "yes", "no"))
+    y = a * few + 2 * flag * (table.colour == "red") + random.normal(size=rows)
+    weights = {"w": random.integers(0, 4, rows)} if has_weights else {}
+    return table.assign(**weights, y=(y > 0.5).astype(int) if has_classes else y)
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(("method", "options"), RUNS)
+def test_the_trees_are_those_of_sorting_each_feature_afresh(method, options, seed, monkeypatch):
+    table = table_of(seed, method is tracer.adaboost, "weights" in options)
+    options = {"rounds": 4, "depth": 4} | options
+    ways, cuts_among = set(), cut_finder.cuts_among
+    monkeypatch.setattr(cut_finder, "cuts_among", lambda own, shape: ways.add(type(own)) or cuts_among(own, shape))
+    together = method(table, **options)
+    splits, candidates = together.splits(), together.candidates(round=4)
+    assert ways == {pieces.SortedRows, pieces.Histogram, pieces.BundledHistogram}
+
+    ways.clear()
+    monkeypatch.setattr(cut_finder, "_way", lambda rows, cells: pieces.SortedRows)
+    monkeypatch.setattr(cut_finder.CutFinder, "contenders", cut_finder.CutFinder.all_cuts)
+    apart = method(table, **options)
+    pd.testing.assert_frame_equal(apart.splits(), splits)
+    pd.testing.assert_frame_equal(apart.candidates(round=4), candidates)
+    assert ways == {pieces.SortedRows}
+
+
+def test_a_pass_takes_scans_while_their_rows_fit():
+    most = cut_finder._MOST_ROWS
+    rows = [most // 2, 0, most // 2, 1, 2 * most, 1]
+    assert cut_finder._passes([0, 2, 3, 4, 5], rows) == [[0, 2], [3], [4], [5]]
+
+
+def test_a_root_that_rounds_share_is_put_in_order_once(monkeypatch):
+    orders, radix_order = [], pieces.radix_order
+    monkeypatch.setattr(pieces, "radix_order", lambda *given: orders.append(1) or radix_order(*given))
+    x = np.random.default_rng(0).normal(size=(5000, 1))
+    assert len(tracer.adaboost(x, np.sin(3 * x[:, 0]) > 0, criterion="error", rounds=5).summary()) == 5
+    assert len(orders) == 1

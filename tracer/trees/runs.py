@@ -1,0 +1,80 @@
+"""Arithmetic on runs of unequal length that lie end to end in one array, such as the rows of several nodes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracer.data.dataset import Floats, Ints
+
+
+def bounds_of(sizes: Ints) -> Ints:
+    """Where each run starts, and where the last one ends."""
+    bounds = np.zeros(len(sizes) + 1, dtype=np.intp)
+    sizes.cumsum(out=bounds[1:])
+    return bounds
+
+
+def sizes_of(bounds: Ints) -> Ints:
+    return bounds[1:] - bounds[:-1]
+
+
+def joined(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    """np.concatenate, but a lone array is not copied."""
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+
+
+def gathered(values: NDArray[Any], places: Ints) -> NDArray[Any]:
+    """values[places], without the check on each place, which takes as long as the rest."""
+    return values.take(places, mode="clip")
+
+
+def repeated(values: NDArray[Any], counts: Ints) -> NDArray[Any]:
+    """np.repeat, but a lone value is left to broadcast."""
+    return values if len(values) == 1 else values.repeat(counts)
+
+
+def sums_by(group: Ints, values: NDArray[Any] | None, groups: int) -> NDArray[Any]:
+    """np.bincount, for complex numbers too. Without values, the counts."""
+    if values is None or values.dtype.kind != "c":
+        return np.bincount(group, values, groups)
+    sums = np.zeros(groups, dtype=complex)
+    np.add.at(sums, group, values)
+    return sums
+
+
+def least_of_each(values: Floats, bounds: Ints) -> Floats:
+    """Infinite for an empty run."""
+    least, is_filled = np.full(len(bounds) - 1, np.inf), bounds[:-1] < bounds[1:]
+    least[is_filled] = np.minimum.reduceat(values, bounds[:-1][is_filled])
+    return least
+
+
+def running_sums(values: NDArray[Any], bounds: Ints) -> NDArray[Any]:
+    """Within each run, in place. No run is empty."""
+    starts = bounds[:-1]
+    if len(starts) == 1:
+        return values.cumsum(out=values)
+    first = values[starts]
+    values[starts[1:]] -= np.add.reduceat(values, starts)[:-1]  # so that one running sum starts afresh in each run
+    values.cumsum(out=values)
+    # The rounding that a large run leaves behind would settle a small one's ties.
+    values -= (values[starts] - first).repeat(sizes_of(bounds))
+    return values
+
+
+def sums_before(values: NDArray[Any]) -> NDArray[Any]:
+    """Along the last axis, the sum of the values before each."""
+    sums = np.zeros_like(values)
+    values[..., :-1].cumsum(axis=-1, out=sums[..., 1:])
+    return sums
+
+
+def sums_around(values: NDArray[Any], bounds: Ints) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The sums of the values before each and after each in its run. No sum is found as a difference."""
+    before, after = np.zeros_like(values), np.zeros_like(values)
+    for start, end in zip(bounds[:-1].tolist(), bounds[1:].tolist(), strict=True):
+        own = values[start:end]
+        before[start + 1 : end], after[start : end - 1] = own[:-1].cumsum(), own[:0:-1].cumsum()[::-1]
+    return before, after
