@@ -12,6 +12,7 @@ _Class = TypeVar("_Class")
 @dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(field,))
 def frozen(cls: type[_Class], kw_only: bool = False) -> type[_Class]:
     cls.__repr__ = _shown  # type: ignore[method-assign]
+    cls.__doc__ = cls.__doc__ or cls.__name__  # or else it would make one from the signature, which is slow
     return dataclass(cls, eq=False, repr=False, kw_only=kw_only)
 
 

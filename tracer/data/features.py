@@ -92,7 +92,8 @@ def learn_feature(name: str, column: Read, training: Ints, as_typed: bool, keeps
     known = known[~np.isnan(known)]
     if not len(known):
         raise TracerError(f"The feature {quoted(name)} is empty in every training row. Add --drop {quoted(name)}.")
-    return Feature(name, filling=float(np.median(known)))
+    middle = [(len(known) - 1) // 2, len(known) // 2]  # np.median would load numpy.ma, and so slow every start
+    return Feature(name, filling=float(np.partition(known, middle)[middle].mean()))
 
 
 def encode(
