@@ -197,9 +197,10 @@ def whole_process(table, held_out, repeats):
 class Worker:
     """A process that runs one version of the package, and makes each call that it is sent."""
 
-    def __init__(self, checkout, table_path):
+    def __init__(self, checkout, table_path, first=""):
+        """`first` is code to run before any call."""
         settings = {"cwd": checkout, "stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        self.process = subprocess.Popen([sys.executable, "-c", WORKER, table_path], **settings)
+        self.process = subprocess.Popen([sys.executable, "-c", first + WORKER, table_path], **settings)
 
     def ask(self, method, options, traced=False):
         print(json.dumps([method, options, traced]), file=self.process.stdin, flush=True)
@@ -252,16 +253,21 @@ JOBS = {
 }
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+def set_up(description, names, repeats):
+    """The command line's options, the training rows and the held-out rows."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("credit", nargs="?", help="the credit file; without it, data of the same shape is made up")
-    parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--only", choices=JOBS, action="append")
+    parser.add_argument("--repeats", type=int, default=repeats)
+    parser.add_argument("--only", choices=names, action="append")
     options = parser.parse_args()
     whole = pd.read_csv(options.credit, index_col=0) if options.credit else made_up(150_000)
     table, held_out = train_test_split(whole, test_size=0.3, random_state=42)
-    table, held_out = table.fillna(table.median()), held_out.fillna(table.median())
     print(f"{len(table):,} training rows; medians of {options.repeats} turns")
+    return options, table.fillna(table.median()), held_out.fillna(table.median())
+
+
+def main():
+    options, table, held_out = set_up(__doc__, JOBS, repeats=3)
     for name in options.only or JOBS:
         JOBS[name](table, held_out, options.repeats)
 
