@@ -87,3 +87,9 @@ def test_a_level_of_more_nodes_than_a_byte_can_number():
     model = GradientBoostingRegressor(n_estimators=1, learning_rate=1, max_depth=10, min_samples_leaf=4)
     assert (trace.splits().node >= 512).sum() > 256
     close(trace.predict(x), model.fit(x[["a", "b"]], y).predict(x[["a", "b"]]))
+
+
+def test_a_node_with_two_categories_has_one_cut():
+    data = pd.DataFrame({"c": list("ppqqrr"), "y": [0, 0, 1, 1, 9, 9]})
+    found = tracer.gbm(data, depth=2, rounds=1).candidates()
+    assert found.groupby("node").category.agg("".join).to_dict() == {1: "pqr", 3: "p"}

@@ -76,3 +76,20 @@ def test_common_values_among_rare_ones_fit_in_the_bins(repeats):
     used, first_rows = np.unique(feature.bins.of_row, return_index=True)
     assert used.max() == len(used) - 1 < coded_features.BINS
     assert feature.bins.first_code[used].tolist() == feature.codes[first_rows].tolist()
+
+
+def test_each_root_shortlists_the_features_drawn_for_it(monkeypatch, opened):
+    x = np.random.default_rng(0).normal(size=(3000, 3))
+    short = tracer.gbm(x, x.sum(axis=1), depth=1, max_features=1, rounds=9).splits()
+    assert len(opened) == 9
+    assert short.feature.nunique() == 3
+    monkeypatch.setattr(shortlist, "_LEAST_ROWS", np.inf)
+    pd.testing.assert_frame_equal(short, tracer.gbm(x, x.sum(axis=1), depth=1, max_features=1, rounds=9).splits())
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_only_two_classes_have_a_floor(classes, opened):
+    """With more, a bin's second half would mix classes that a cut can part."""
+    x = np.random.default_rng(0).random((3000, 1))
+    tracer.adaboost(x, (x[:, 0] * classes).astype(int), criterion="gini", rounds=1)
+    assert len(opened) == (classes == 2)
