@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import tracer
-from tracer.trees import cut_finder, pieces
+from tracer.trees import cut_finder, listed_cuts, pieces
 
 RUNS = [
     (tracer.gbm, {"min_leaf": 3}),
@@ -51,7 +51,16 @@ def test_the_trees_are_those_of_sorting_each_feature_afresh(method, options, see
 def test_a_pass_takes_scans_while_their_rows_fit():
     most = cut_finder._MOST_ROWS
     rows = [most // 2, 0, most // 2, 1, 2 * most, 1]
-    assert cut_finder._passes([0, 2, 3, 4, 5], rows) == [[0, 2], [3], [4], [5]]
+    assert cut_finder._passes([0, 2, 3, 4, 5], rows, channels=1) == [[0, 2], [3], [4], [5]]
+    assert cut_finder._passes([0, 2], rows, channels=2) == [[0], [2]]
+
+
+def test_a_grid_is_laid_once(monkeypatch):
+    grids, tidied = [], listed_cuts.tidied
+    monkeypatch.setattr(listed_cuts, "tidied", lambda *given: grids.append(1) or tidied(*given))
+    x = np.random.default_rng(0).normal(size=(200, 1))
+    assert len(tracer.adaboost(x, np.sin(3 * x[:, 0]) > 0, thresholds="grid", rounds=5).summary()) == 5
+    assert len(grids) == 1
 
 
 def test_a_root_that_rounds_share_is_put_in_order_once(monkeypatch):

@@ -93,3 +93,10 @@ def test_only_two_classes_have_a_floor(classes, opened):
     x = np.random.default_rng(0).random((3000, 1))
     tracer.adaboost(x, (x[:, 0] * classes).astype(int), criterion="gini", rounds=1)
     assert len(opened) == (classes == 2)
+
+
+def test_a_large_pure_node_does_not_make_its_small_neighbour_shortlist(opened):
+    x = np.arange(9000.0)
+    trace = tracer.gbm(x[:, None], np.where(x < 8950, 0, 100 + x % 7), depth=2, rounds=1)
+    assert trace.splits().node.tolist() == [1, 3]
+    assert len(opened) == 1

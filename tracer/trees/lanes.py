@@ -25,11 +25,17 @@ class Lanes:
         self.sizes = level.sizes[self.node]
         self.bounds = bounds_of(self.sizes)
         self.cell_bounds = bounds_of(codebook.widths[self.scan])
-        self._scan_bounds = self.scan.searchsorted(np.arange(len(wanted) + 1))
+        self._scans: list[int] = list(dict.fromkeys(self.scan.tolist()))
+        self._scan_bounds = self.scan.searchsorted([*self._scans, len(wanted)])  # among the lanes
 
     @cached_property
     def part(self) -> Part:
         return Part(self.level, self.node)
+
+    @property
+    def rows(self) -> Ints:
+        """Not kept, since on a wide table the copies would add up."""
+        return self.part.of(self.level.rows)
 
     @property
     def features(self) -> list[CodedFeature]:
@@ -43,10 +49,9 @@ class Lanes:
 
     def look_up(self, column: Callable[[CodedFeature], NDArray[Any]], rows: Ints, bounds: Ints) -> NDArray[Any]:
         """For some rows of each lane, their entries in a column of that lane's own feature."""
-        features = self.codebook.features
-        by_scan = zip(features, pairwise(bounds[self._scan_bounds].tolist()), strict=True)
-        found = [gathered(column(feature), rows[start:end]) for feature, (start, end) in by_scan if start < end]
-        return joined(found or [rows])
+        columns = [column(self.codebook.features[scan]) for scan in self._scans]
+        by_scan = zip(columns, pairwise(bounds[self._scan_bounds].tolist()), strict=True)
+        return joined([gathered(own, rows[start:end]) for own, (start, end) in by_scan])
 
     def cells_of(self, rows: Ints, bounds: Ints) -> Ints:
         """Of some rows of each lane."""
@@ -55,7 +60,7 @@ class Lanes:
         return cells
 
     def cells_of_rows(self) -> Ints:
-        return self.cells_of(self.part.rows, self.bounds)
+        return self.cells_of(self.rows, self.bounds)
 
     def values(self, lane: Ints, cells: Ints) -> Floats:
         """Of some cells, each in the lane that is given."""

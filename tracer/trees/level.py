@@ -34,7 +34,9 @@ class Level:
     def only(self, wanted: Bools) -> "Level":
         if wanted.all():
             return self
-        return Level(self.nodes[wanted], Part(self, wanted.nonzero()[0]).rows, self.sizes[wanted], self.all_rows)
+        return Level(
+            self.nodes[wanted], Part(self, wanted.nonzero()[0]).of(self.rows), self.sizes[wanted], self.all_rows
+        )
 
     def goes_right(self, tree: Tree, x: Floats) -> Bools:
         """In level order. All these nodes are split."""
@@ -89,17 +91,17 @@ class Level:
 
 
 class Part:
-    """The rows of some of a level's nodes, one node after another. A node may come more than once."""
+    """Some of a level's nodes, one after another. A node may come more than once."""
 
     def __init__(self, level: Level, slots: Ints) -> None:
         # Neighbouring nodes' rows are copied in one piece.
         self._slices = list[slice]()
-        bounds, end = level.bounds.tolist(), -1
+        bounds = level.bounds.tolist()
         for slot in slots.tolist():
-            start = self._slices.pop().start if bounds[slot] == end else bounds[slot]
-            end = bounds[slot + 1]
-            self._slices.append(slice(start, end))
-        self.rows = self.of(level.rows)
+            start = bounds[slot]
+            if self._slices and self._slices[-1].stop == start:
+                start = self._slices.pop().start
+            self._slices.append(slice(start, bounds[slot + 1]))
 
     def of(self, values: NDArray[Any]) -> NDArray[Any]:
         """Its share of values in level order."""

@@ -16,7 +16,10 @@ from tracer.trees.shape import tidied
 
 
 class _Lister(CutFinder):
-    def contenders(self, wanted: Bools, contest: Contest) -> Iterator[Cuts]:
+    def to_shortlist(self, wanted: Bools, contest: Contest) -> Bools:
+        return np.zeros_like(wanted)
+
+    def cuts_in_passes(self, wanted: Bools, contest: Contest) -> Iterator[Cuts]:
         return self.all_cuts(wanted, contest)
 
 

@@ -26,7 +26,7 @@ def joined(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
 
 
 def gathered(values: NDArray[Any], places: Ints) -> NDArray[Any]:
-    """values[places], without the check on each place, which takes as long as the rest."""
+    """values[places], for places known to be in range. Checking them would take as long as the rest."""
     return values.take(places, mode="clip")
 
 
@@ -59,7 +59,7 @@ def running_sums(values: NDArray[Any], bounds: Ints) -> NDArray[Any]:
     first = values[starts]
     values[starts[1:]] -= np.add.reduceat(values, starts)[:-1]  # so that one running sum starts afresh in each run
     values.cumsum(out=values)
-    # The rounding that a large run leaves behind would settle a small one's ties.
+    # Take off the rounding that earlier runs left, since a large one's would settle a small one's ties.
     values -= (values[starts] - first).repeat(sizes_of(bounds))
     return values
 
@@ -74,7 +74,9 @@ def sums_before(values: NDArray[Any]) -> NDArray[Any]:
 def sums_around(values: NDArray[Any], bounds: Ints) -> tuple[NDArray[Any], NDArray[Any]]:
     """The sums of the values before each and after each in its run. No sum is found as a difference."""
     before, after = np.zeros_like(values), np.zeros_like(values)
-    for start, end in zip(bounds[:-1].tolist(), bounds[1:].tolist(), strict=True):
-        own = values[start:end]
-        before[start + 1 : end], after[start : end - 1] = own[:-1].cumsum(), own[:0:-1].cumsum()[::-1]
+    sizes = sizes_of(bounds)
+    for size in set(sizes.tolist()):  # runs of one size make a grid
+        places = bounds[:-1][sizes == size, None] + np.arange(size)
+        grid = gathered(values, places)
+        before[places], after[places] = sums_before(grid), sums_before(grid[:, ::-1])[:, ::-1]
     return before, after

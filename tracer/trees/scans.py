@@ -12,11 +12,6 @@ class Scan(NamedTuple):
     feature: int
     gaps: Literal["left", "right", ""] = ""
 
-    @property
-    def place(self) -> tuple[int, bool]:
-        """In the order that tables list scans, and that settles ties."""
-        return self.feature, self.gaps == "left"
-
     def values(self, x: Floats) -> Floats:
         """With gaps as the least or the greatest value, so that the search need not know of them."""
         column: Floats = x[self.feature]
@@ -24,6 +19,7 @@ class Scan(NamedTuple):
 
 
 def scans_of(features: Sequence[Feature]) -> list[Scan]:
+    """In the order that tables list them, and that settles ties."""
     scans = []
     for index, feature in enumerate(features):
         scans += [Scan(index, "right"), Scan(index, "left")] if feature.has_gaps else [Scan(index)]

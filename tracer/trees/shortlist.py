@@ -2,6 +2,9 @@
 
 The rows are first summed in a grid of (lane, bin of neighbouring values). Those sums put a floor under the cost of
 every cut in a bin. Only the bins whose floor is low enough are opened, and the winner is that of a full search.
+
+A bin is summed in two halves: its rows whose first channel is positive, and the rest. No cut inside the bin can part
+its rows better than that.
 """
 
 from typing import Any
@@ -22,24 +25,24 @@ _LEAST_ROWS = 8 * BINS  # of a node. With fewer, the grid would cost more than i
 _ROWS_A_VALUE = 4  # with more, a plain histogram is as quick
 
 
-def pays_to_shortlist(codebook: Codebook, contest: Contest) -> Bools:
-    """(scans, nodes)"""
-    level = contest.level
-    mean_size = len(level.rows) / level.count
+def worth_a_shortlist(wanted: Bools, codebook: Codebook, contest: Contest) -> Bools:
+    """Those of the wanted lanes. Both are (scans, nodes)."""
+    sizes, is_searched = contest.level.sizes, wanted.any(axis=0)
+    mean_size = float(sizes[is_searched].mean()) if is_searched.any() else 0.0
     has_many_values = (codebook.widths > max(mean_size / _ROWS_A_VALUE, _LEAST_ROWS)) & ~codebook.is_categorical
     # A few small nodes among large ones are not worth a pass of their own.
-    is_large = np.maximum(level.sizes, mean_size) > _LEAST_ROWS
-    return np.outer(has_many_values, is_large & contest.has_floors)
+    is_large = np.maximum(sizes, mean_size) > _LEAST_ROWS
+    return wanted & np.outer(has_many_values, is_large & contest.has_floors)
 
 
 class BinnedRows:
-    """Some lanes' rows, each in its bin. Grids are (lanes, bins), and have two halves to a bin."""
+    """Some lanes' rows, each in its bin. Grids are (lanes, bins)."""
 
     def __init__(self, lanes: Lanes) -> None:
         self.lanes, bins = lanes, [feature.bins for feature in lanes.features]
         self._size = lanes.count * BINS * 2
         self._first_half = np.arange(0, self._size, BINS * 2).repeat(lanes.sizes)  # of each row's bin
-        self._first_half += 2 * lanes.look_up(lambda feature: feature.bins.of_row, lanes.part.rows, lanes.bounds)
+        self._first_half += 2 * lanes.look_up(lambda feature: feature.bins.of_row, lanes.rows, lanes.bounds)
         self.counts = self._by_half(self._first_half, None)[0]
         self.first_cells = lanes.cell_bounds[:-1, None] + np.array([own.first_code for own in bins])
         self.has_one_value = np.array([own.has_one_value for own in bins])
@@ -73,7 +76,7 @@ class Shortlist(Pieces):
         ]
 
         # A closed bin stands at its first value.
-        open_cells = lanes.cells_of(lanes.part.rows[self._open], self._open.searchsorted(lanes.bounds))
+        open_cells = lanes.cells_of(lanes.rows[self._open], self._open.searchsorted(lanes.bounds))
         cells = np.concatenate([open_cells, binned.first_cells[is_closed]])
         self._order = radix_order(cells, lanes.cell_bounds[-1])
         self.cells = cells[self._order]
@@ -91,7 +94,7 @@ class Shortlist(Pieces):
 
 
 def _may_win(binned: BinnedRows, halves: Floats, contest: Contest, min_leaf: int) -> Bools:
-    """By bin, whether a cut in it or at either of its ends may. `halves` is (channels, 2, lanes, bins)."""
+    """By bin, whether a cut in it or at either end may win. `halves` is (channels, 2, lanes, bins)."""
     left, right = _extremes(binned.counts, halves, contest.criterion.bounding_channels)
     with np.errstate(divide="ignore", invalid="ignore"):
         costs = contest.criterion.cost(left, right)
@@ -112,6 +115,7 @@ def _extremes(counts: Ints, halves: Floats, bounding_channels: int) -> tuple[Sum
     to_left = np.zeros((len(within), 4, *counts.shape))
     to_left[:, 0] = within
     to_left[1 : 1 + bounding_channels, 1:3] = halves[:bounding_channels]
+    to_right = to_left[:, ::-1]  # none, the other half, the one, and all
     before, after = sums_before(within), sums_before(within[..., ::-1])[..., ::-1]
-    left, right = before[:, None] + to_left, after[:, None] + to_left[:, ::-1]
+    left, right = before[:, None] + to_left, after[:, None] + to_right
     return Sums(left[0], list(left[1:])), Sums(right[0], list(right[1:]))
