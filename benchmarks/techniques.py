@@ -48,6 +48,8 @@ def main():
         table.to_pickle(table_path := Path(folder, "table.pickle"))
         for name in options.only or SWITCHES:
             workers = [Worker(CHECKOUT, table_path, switching_off(own)) for own in ({}, SWITCHES[name])]
+            for worker in workers:  # so that no turn includes its start
+                worker.ask(*CALLS["stumps"])
             found = []
             for job, call in CALLS.items():
                 (on, off), results = in_turn([partial(worker.ask, *call) for worker in workers], options.repeats)

@@ -55,17 +55,13 @@ def test_a_pass_takes_scans_while_their_rows_fit():
     assert cut_finder._passes([0, 2], rows, channels=2) == [[0], [2]]
 
 
-def test_a_grid_is_laid_once(monkeypatch):
-    grids, tidied = [], listed_cuts.tidied
-    monkeypatch.setattr(listed_cuts, "tidied", lambda *given: grids.append(1) or tidied(*given))
-    x = np.random.default_rng(0).normal(size=(200, 1))
-    assert len(tracer.adaboost(x, np.sin(3 * x[:, 0]) > 0, thresholds="grid", rounds=5).summary()) == 5
-    assert len(grids) == 1
-
-
-def test_a_root_that_rounds_share_is_put_in_order_once(monkeypatch):
-    orders, radix_order = [], pieces.radix_order
-    monkeypatch.setattr(pieces, "radix_order", lambda *given: orders.append(1) or radix_order(*given))
+@pytest.mark.parametrize(
+    ("module", "step", "options"),
+    [(pieces, "radix_order", {"criterion": "error"}), (listed_cuts, "tidied", {"thresholds": "grid"})],
+)
+def test_a_root_that_rounds_share_is_prepared_once(module, step, options, monkeypatch):
+    calls, original = [], getattr(module, step)
+    monkeypatch.setattr(module, step, lambda *given: calls.append(1) or original(*given))
     x = np.random.default_rng(0).normal(size=(5000, 1))
-    assert len(tracer.adaboost(x, np.sin(3 * x[:, 0]) > 0, criterion="error", rounds=5).summary()) == 5
-    assert len(orders) == 1
+    assert len(tracer.adaboost(x, np.sin(3 * x[:, 0]) > 0, rounds=5, **options).summary()) == 5
+    assert len(calls) == 1
