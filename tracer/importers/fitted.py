@@ -1,7 +1,6 @@
 """A fitted model, in no library's terms."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import fields
 from typing import Any, Literal, NamedTuple, NoReturn, TypeVar
 
 import numpy as np
@@ -75,7 +74,7 @@ class FittedTree(Tree):
 
     def bare(self) -> Tree:
         """Its splits alone."""
-        return Tree(*(getattr(self, field.name) for field in fields(Tree)))
+        return Tree(*self.arrays)
 
 
 def fitted_tree(nodes: Nodes, say: float, beyond: Floats, most_cuts: int) -> FittedTree:

@@ -39,7 +39,6 @@ class Grower(Learner):
         # Freeing one large, untouched block makes glibc keep freed memory, and not fault it in again at every step.
         np.empty(_SPARE_BYTES, dtype=np.uint8)
         self.shape = shape
-        self._categorical = np.array([bool(feature.categories) for feature in data.features])
         self._data, self._finder_type = data, finder
         self._root = Level.root(len(self.rows), self.rows.counted)  # of every round, unless rows are drawn
 
@@ -98,7 +97,7 @@ class Grower(Learner):
     def _choose_splits(self, goal: Goal, draws: Draws | None, tree: Tree, level: Level) -> Search:
         """Notes in the tree each node's best split, which may or may not be made."""
         search, nodes = self._search(goal, draws, tree, level, self._finder.contenders), level.nodes
-        tree.feature[nodes], tree.categorical[nodes] = search.feature, self._categorical[search.feature]
+        tree.feature[nodes], tree.categorical[nodes] = search.feature, search.categorical
         tree.threshold[nodes], tree.spacing[nodes] = search.threshold, search.spacing
         tree.limit[nodes], tree.gaps_right[nodes] = search.limit, search.gaps_right
         tree.candidate_count[nodes] = search.candidate_count

@@ -1,6 +1,6 @@
 """Takes weak splits off a grown tree, from the bottom up."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,4 +23,4 @@ def pruned(tree: Tree, stays: Bools) -> tuple[Tree, Ints]:
         home[gone] = home[tree.parent[gone]]
 
     renumbered = replace(tree, parent=np.append(-1, home[tree.parent[1:]]), left=np.where(stays, home[tree.left], home))
-    return Tree(*(getattr(renumbered, field.name)[remains] for field in fields(Tree))), home
+    return Tree(*(array[remains] for array in renumbered.arrays)), home

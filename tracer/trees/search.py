@@ -69,11 +69,11 @@ class Search:
 
         self.feature = np.where(has_split, codebook.feature_of[scan], -1)
         self.gaps_right = has_split & codebook.has_gaps_right[scan]
-        is_category = codebook.is_categorical[scan] & has_split
+        self.categorical = has_split & codebook.is_categorical[scan]
         below, above = finite(low, high)
-        self.threshold = np.where(is_category, low, shape.between(below, above))
+        self.threshold = np.where(self.categorical, low, shape.between(below, above))
         self.spacing = above - below
-        self.limit = np.where(is_category, low, shape.limits(self.threshold))
+        self.limit = np.where(self.categorical, low, shape.limits(self.threshold))
 
     def _winning_cuts(self, cuts: Cuts, cost: Floats, winners: Ints) -> Ints:
         """Of the lanes that won their nodes."""

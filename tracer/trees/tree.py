@@ -35,6 +35,11 @@ class Tree:
     def __len__(self) -> int:
         return len(self.number)
 
+    @property
+    def arrays(self) -> list[NDArray[Any]]:
+        """The arguments that would make it again, without any that a subclass adds."""
+        return [getattr(self, field.name) for field in fields(Tree)]
+
     @cached_property
     def is_leaf(self) -> Bools:
         return self.left == np.arange(len(self))  # type: ignore[no-any-return]
@@ -113,9 +118,6 @@ class Tree:
         return totals
 
 
-_ARRAYS = [field.name for field in fields(Tree)]
-
-
 def lone_root() -> Tree:
     return _new_nodes(0, numbers=np.array([1]), parents=np.array([-1]), stage=0)
 
@@ -140,6 +142,6 @@ def _new_nodes(first: int, numbers: Ints, parents: Ints, stage: int) -> Tree:
 def with_children(tree: Tree, splits: Ints, first_numbers: Ints) -> Tree:
     numbers = (first_numbers[:, None] + np.arange(2)).ravel()
     children = _new_nodes(len(tree), numbers, np.repeat(splits, 2), tree.stages + 1)
-    grown = Tree(*(np.concatenate([getattr(tree, name), getattr(children, name)]) for name in _ARRAYS))
+    grown = Tree(*(np.concatenate(both) for both in zip(tree.arrays, children.arrays, strict=True)))
     grown.left[splits] = children.left[::2]
     return grown
