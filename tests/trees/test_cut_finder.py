@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import tracer
-from tracer.trees import cut_finder, listed_cuts, pieces
+from tracer.trees import class_criteria, cut_finder, listed_cuts, pieces
 
 RUNS = [
     (tracer.gbm, {"min_leaf": 3}),
@@ -46,6 +46,21 @@ def test_the_trees_are_those_of_sorting_each_feature_afresh(method, options, see
     pd.testing.assert_frame_equal(apart.splits(), splits)
     pd.testing.assert_frame_equal(apart.candidates(round=4), candidates)
     assert ways == {pieces.SortedRows}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rounding_leaves_no_side_a_negative_weight(seed, monkeypatch):
+    """It could cancel the other class's weight in Gini's denominator, and make a poor cut look best."""
+    weights, cost = [], class_criteria.Gini.cost
+
+    def noting_weights(self, left, right):
+        weights.extend([*left.channels, *right.channels])
+        return cost(self, left, right)
+
+    monkeypatch.setattr(class_criteria.Gini, "cost", noting_weights)
+    table = table_of(seed, has_classes=True, has_weights=True)
+    tracer.adaboost(table.assign(w=1e-5**table.w), weights="w", criterion="gini", rounds=4, depth=4)
+    assert min(own.min() for own in weights) == 0
 
 
 def test_a_pass_takes_scans_while_their_rows_fit():
