@@ -56,7 +56,7 @@ def read_pair(model):
         return None
     cut = np.array([model[0], 0, 0])
     nodes = Nodes(np.array([1, -1, -1]), np.array([2, -1, -1]), np.zeros(3, int), cut, cut, np.ones(3, bool),
-                  np.array([0, *model[1]]), np.zeros(3), np.array([4, 2, 2]))
+                  np.array([0, *model[1]]), np.zeros(3), np.array([4, 2, 2]), np.ones(3))
     options = {"loss": "squared", "learning_rate": 1.0}
     return FittedModel(name="Pair", method="gbm", options=options, rounds=[[nodes]], feature_count=1,
                        start=np.zeros(1), answers=None, why_no_answers="A pair predicts nothing.")

@@ -9,9 +9,11 @@ from tracer.api.resolve import Result, command_line, fields_of, input_paths, rea
 from tracer.data.dataset import Floats
 from tracer.data.roles import DataOptions
 from tracer.data.sources import Source
+from tracer.importers.checking import Check
+from tracer.importers.evidence import Evidence
 from tracer.importers.fitted import FittedModel
 from tracer.importers.lesson import ModelLesson
-from tracer.importers.opening import Check, Opened
+from tracer.importers.opening import Opened
 from tracer.importers.rows import GivenRows, ModelReader, class_order, model_data, model_options, with_base_margins
 from tracer.methods import METHODS
 from tracer.trace.options import MODEL_OPTIONS, Options, checked
@@ -53,9 +55,10 @@ def open_model(
         check = Check(opened, reader, fitted.answers)
         of_held_out = check.of(data.held_out, test.X) if data.held_out else []
         notes += check.of(data.train, train.X) or of_held_out
-    notes += opened.doubts()
+    evidence = Evidence(opened)
+    notes += evidence.doubts()
     restraints = list(fitted.restraints)
-    if not opened.fills_its_leaves:
+    if not evidence.fills_its_leaves:
         restraints.insert(0, "it was trained on other rows, or with other weights")
     is_file = isinstance(model, str | os.PathLike)
     command = command_line(["model", model, source], MODEL_OPTIONS, options) if is_file else "tracer.from_model"
@@ -63,7 +66,7 @@ def open_model(
 
     def result() -> Result:
         run = opened.run().fit(lambda done, rounds: None)
-        lesson = ModelLesson(METHODS[fitted.method].lesson(run), restraints, opened.gives_its_values)
+        lesson = ModelLesson(METHODS[fitted.method].lesson(run), restraints, evidence.gives_its_values)
         story = Story(tuple(notes), command)
         return _ModelResult(run, lesson, story, inputs, reading, roles.decimal, reader.names, reader=reader)
 

@@ -28,6 +28,7 @@ class Nodes(NamedTuple):
     output: NDArray[Any]  # a leaf's class, or its value before the learning rate
     gain: Floats
     mass: Floats  # of the rows that it was fitted to; see FittedModel.mass_is
+    cover: Floats  # what the library weighs a branch by, in an expected value
 
 
 class Answers(NamedTuple):
@@ -60,6 +61,7 @@ class FittedModel:
     softmax_hessian: float = 2.0  # as a multiple of p(1 − p)
     mass_is: Literal["rows", "weight"] = "rows"  # the count of rows, or the sum of what weighs them in the search
     share: float | None = 1.0  # of the rows, that a tree was fitted to; None if that is not known
+    own_importance: str = ""  # see Run.own_importance
     restraints: Sequence[str] = ()  # why its cut need not be the best
     unknown: Sequence[str] = ()  # notes on what it does not record
     answers: Answers | None
@@ -72,10 +74,12 @@ class FittedTree(Tree):
     outputs: NDArray[Any]
     stored_gains: Floats
     mass: Floats
+    cover: Floats
+    columns: Ints  # of the model, that each split tests. A pipeline may make several of one feature
     alpha: float
 
     def stored(self, name: str, worked_out: object) -> Any:
-        return {"outputs": self.outputs, "gains": self.stored_gains, "alpha": self.alpha}[name]
+        return getattr(self, "stored_gains" if name == "gains" else name)
 
     def bare(self) -> Tree:
         """Its splits alone."""
@@ -113,6 +117,8 @@ def fitted_tree(nodes: Nodes, alpha: float, beyond: Floats, most_cuts: int) -> F
         outputs=own.output,
         stored_gains=np.where(is_split, own.gain, 0.0),
         mass=own.mass,
+        cover=own.cover,
+        columns=feature,
         alpha=alpha,
     )
 

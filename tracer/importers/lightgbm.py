@@ -25,6 +25,7 @@ from tracer.importers.fitted import (
 )
 
 _LOSSES = {"regression": "squared", "binary sigmoid:1": "log", "multiclass": "softmax"}
+_IMPORTANCES = {"split": "count of splits", "gain": "total gain"}
 _IS_CATEGORICAL, _GAPS_LEFT = 1, 2  # bits of a split's decision_type; the two above them say what a gap is
 _NOTHING_IS_A_GAP, _ZERO_IS_A_GAP = 0, 1
 
@@ -39,7 +40,9 @@ def read_lightgbm(model: Any) -> FittedModel | None:
     if not hasattr(booster, "model_to_string"):
         return None
     fitted = _fitted(booster.model_to_string())
-    return replace(fitted, labels=list(getattr(model, "classes_", ())), answers=_answers(model))
+    importance = _IMPORTANCES.get(getattr(model, "importance_type", ""), "")
+    labels = list(getattr(model, "classes_", ()))
+    return replace(fitted, labels=labels, answers=_answers(model), own_importance=importance)
 
 
 def read_lightgbm_file(content: bytes) -> FittedModel:
@@ -135,6 +138,7 @@ def _nodes(tree: dict[str, str], rate: float) -> Nodes:
     def children(name: str) -> Ints:
         return of_splits(np.where((own := numbers(name, int)) < 0, len(decisions) + ~own, own), -1)
 
+    counts = np.append(numbers("internal_count"), np.resize(numbers("leaf_count"), len(values)))
     return Nodes(
         left=children("left_child"),
         right=children("right_child"),
@@ -145,5 +149,6 @@ def _nodes(tree: dict[str, str], rate: float) -> Nodes:
         gaps_left=of_splits(np.where(decisions >> 2 == _NOTHING_IS_A_GAP, thresholds >= 0, decisions & _GAPS_LEFT > 0)),
         output=np.append(np.zeros(len(decisions)), values / rate),
         gain=of_splits(numbers("split_gain")),
-        mass=np.append(numbers("internal_count"), np.resize(numbers("leaf_count"), len(values))),
+        mass=counts,
+        cover=counts,
     )

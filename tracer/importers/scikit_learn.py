@@ -46,6 +46,7 @@ def _described(model: Any) -> dict[str, Any]:
         "feature_names": names,
         "classes": len(labels),
         "labels": labels,
+        "own_importance": "total gain" if hasattr(type(model), "feature_importances_") else "",
         "answers": Answers(model.predict_proba, model.predict) if labels else Answers(model.predict),
     }
 
@@ -66,6 +67,7 @@ def _nodes(estimator: Any, output: NDArray[Any]) -> Nodes:
         output=output,
         gain=cost - cost[tree.children_left] - cost[tree.children_right],
         mass=tree.n_node_samples,
+        cover=tree.weighted_n_node_samples,
     )
 
 
@@ -182,6 +184,7 @@ def _histogram_boosting(model: Any) -> FittedModel:
             output=own["value"] / model.learning_rate,
             gain=own["gain"],
             mass=own["count"],
+            cover=own["count"].astype(float),
         )
 
     share = 1 - (model.validation_fraction or 0) if model.do_early_stopping_ else 1

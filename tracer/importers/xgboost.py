@@ -29,6 +29,13 @@ _LOSSES = {
     "multi:softprob": "softmax",
     "multi:softmax": "softmax",
 }
+_IMPORTANCES = {
+    "gain": "mean gain",
+    "total_gain": "total gain",
+    "weight": "count of splits",
+    "cover": "mean cover",
+    "total_cover": "total cover",
+}
 _TREES_READ_FOR_PENALTIES = 10
 _DEFAULTS = {"eta": 0.3, "lambda": 1, "alpha": 0, "gamma": 0, "subsample": 1}
 _DEFAULTS |= {"min_child_weight": 1, "max_depth": 6, "max_delta_step": 0}
@@ -61,7 +68,8 @@ def read_xgboost(model: Any) -> FittedModel | None:
     config = json.loads(booster.save_config())["learner"]["gradient_booster"]
     fitted = _fitted(json.loads(text)["learner"], config, is_estimator)
     answers = _estimator_answers(model, fitted.classes) if is_estimator else _booster_answers(model)
-    return replace(fitted, answers=answers)
+    importance = _IMPORTANCES[model.importance_type or "gain"] if is_estimator else ""
+    return replace(fitted, answers=answers, own_importance=importance)
 
 
 def read_xgboost_file(content: bytes) -> FittedModel:
@@ -200,6 +208,7 @@ def _nodes(tree: dict[str, Any], rate: float) -> Nodes:
         output=conditions.astype(float) / rate,
         gain=np.array(tree["loss_changes"]),
         mass=np.array(tree["sum_hessian"]),
+        cover=np.array(tree["sum_hessian"]),
     )
 
 

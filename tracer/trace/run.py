@@ -29,6 +29,9 @@ WorkedT = TypeVar("WorkedT", bound=WorkedRound, covariant=True)
 class Run(ABC, Generic[RoundT, WorkedT]):
     title: str
     importance_method: Operand  # in a line
+    # What a fitted model's `feature_importances_` measures, if it has them: total gain, mean gain, count of splits,
+    # mean cover or total cover.
+    own_importance = ""
     scores_its_start = False  # whether the start is a model in its own right, as round 0
 
     def __init__(self, data: Dataset, settings: Settings, learner: Learner, notes: Sequence[str] = ()) -> None:

@@ -1,0 +1,126 @@
+"""Finds whether the rows given are those that a model was fitted to. It does not record them."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, islice, pairwise
+
+import numpy as np
+
+from tracer.data.dataset import Floats
+from tracer.importers.opening import Opened
+from tracer.trace.rounds import WorkedRound
+from tracer.trees.learner import GivenTrees
+
+_ROUNDS_COMPARED = 5
+_FEW_ROWS = 15
+_SHARE_DRAWN = 1 - 1 / math.e  # of n rows, in n draws with replacement
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    opened: Opened
+
+    def _as_we_would_value(self, number: int) -> WorkedRound:
+        """A round as our method would have valued its trees, after the model's own earlier ones."""
+        run = self.opened.run()
+        *earlier, own = self.opened.trees[:number]
+        trees = [*chain.from_iterable(earlier), *(tree.bare() for tree in own)]
+        return next(islice(run.worked_rounds(GivenTrees(trees, run.learner)), number - 1, None))
+
+    @cached_property
+    def _first_round(self) -> WorkedRound:
+        return self._as_we_would_value(1)
+
+    def _scores(self) -> Iterator[Floats]:
+        """The model's own, of the training rows: at the start, and after each round."""
+        run = self.opened.run()
+        train = self.opened.data.train
+        yield run.start_score(len(train), train.base_margin)
+        for worked in run.worked_rounds(run.learner):
+            yield worked.score
+
+    @cached_property
+    def gives_its_values(self) -> bool:
+        """Whether the rows and our formulas give the first trees' own leaf values, or their α."""
+        start, theirs = islice(self._scores(), 2)
+        room = 1e-4 * np.abs(theirs - start).max() + self.opened.model.tolerance * np.abs(theirs).max()
+        return bool(np.abs(self._first_round.score - theirs).max() <= room)
+
+    def _could_be_sampled(self, share: float) -> bool:
+        """Whether trees that saw this share of the rows could have taken the model's first steps.
+
+        The steps that all the rows call for differ from them. The squared difference, as a part of the steps' own
+        square, is about 1 − share at most, even for trees of pure noise. For unrelated rows it is 1 or more.
+        """
+        options = dict(self.opened.model.options)
+        for penalty in options.keys() & {"reg_lambda", "reg_alpha"}:  # a penalty counts for more beside fewer rows
+            options[penalty] /= share
+        unsampled = Evidence(replace(self.opened, model=replace(self.opened.model, options=options)))
+        steps = list(islice(pairwise(self._scores()), _ROUNDS_COMPARED))
+        if (
+            self.opened.model.alphas
+        ):  # AdaBoost.R2 adds no steps. Its first tree fits the target, so measure it from its mean
+            first = steps[0][1]
+            steps = [(np.full_like(first, first.mean()), first)]
+        difference = size = 0.0
+        for number, (before, theirs) in enumerate(steps, 1):
+            ours = unsampled._as_we_would_value(number).score
+            difference += np.average((ours - theirs) ** 2, axis=-1, weights=self.opened.data.train.weight).sum()
+            size += np.average((theirs - before) ** 2, axis=-1, weights=self.opened.data.train.weight).sum()
+        luck = (
+            _FEW_ROWS / (share * len(self.opened.data.train))
+        ) ** 2  # a sample of a few rows can give almost any step
+        return not size or difference <= (1 - share / 2 + luck) * size
+
+    @cached_property
+    def _leaf_amounts(self) -> list[Floats]:
+        """How much of these rows each leaf of the first tree gets, in each way that the library might count."""
+        tree = self.opened.trees[0][0]
+        fit = self._first_round.fits[0]
+        if self.opened.model.mass_is == "weight":
+            countings = [fit.node_sums(fit.goal.weight)]
+        else:  # only some libraries count a row of no weight
+            countings = [fit.node_sums(None), replace(fit, seen=None).node_sums(None)]
+        return [own[tree.is_leaf] for own in countings]
+
+    @cached_property
+    def _share_recorded(self) -> float:
+        """Of these rows, in the first tree's leaves."""
+        tree = self.opened.trees[0][0]
+        return float(tree.mass[tree.is_leaf].sum() / self._leaf_amounts[-1].sum())
+
+    @cached_property
+    def fills_its_leaves(self) -> bool:
+        """Whether the first tree's leaves get as many rows as they record, allowing for any sampling."""
+        tree = self.opened.trees[0][0]
+        share = self.opened.model.share
+        ours, theirs = self._leaf_amounts[-1], tree.mass[tree.is_leaf]
+        if share == 1:
+            return any(np.allclose(own, theirs, rtol=1e-3) for own in self._leaf_amounts)
+        is_a_sample = bool(self.opened.model.alphas) or (theirs <= ours * 1.001).all()  # AdaBoost may draw a row twice
+        noise = 4 / math.sqrt(len(self.opened.data.train))
+        return bool(is_a_sample) and (share is None or abs(self._share_recorded - share) <= noise)
+
+    def doubts(self) -> list[str]:
+        """Notes on what the rows leave unexplained."""
+        model = self.opened.model
+        opening = "These rows do not look like the ones that the model was trained on"
+        advice = "Check the target and the weights; give class weights, such as scale_pos_weight, as the rows' weights."
+        if model.base_margin_name:
+            advice += f" If it was fitted with {model.base_margin_name}, give that to from_model as base_margin=."
+        if np.isnan(model.absent) and not self.opened.data.train.x.all():
+            advice += " Give the sparse matrix, if it was fitted to one: it takes an absent entry for a gap, not for 0."
+        advice += " The trees and predictions are the model's, but the rest is worked out from these rows."
+        if not self.fills_its_leaves:
+            return [f"{opening}: its first tree's leaves record other amounts of them. {advice}"]
+        if self.gives_its_values:
+            return []
+        share = _SHARE_DRAWN if model.alphas and model.share is None else model.share or self._share_recorded
+        if share > 0.999:
+            other_cause = "it caps its steps or takes another kind of median"
+            return [f"{opening}, unless {other_cause}: they give its first tree other values. {advice}"]
+        if self._could_be_sampled(share):
+            return []
+        return [f"{opening}, unless its samples were unlike the rest: they give its first trees other values. {advice}"]
