@@ -24,6 +24,7 @@ class Feature:
     as_typed: bool = False  # whether NA and its like are categories, and not gaps
     has_gaps: bool = False  # that stay gaps, in the training or the held-out rows
     is_votes: bool = False  # of a given classifier; its categories are then the two classes, in their order
+    parts: tuple[str, ...] = ()  # the columns that a fitted pipeline makes of it, if it makes several
 
 
 @dataclass(frozen=True, eq=False)
