@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tracer.data.dataset import Ints
 from tracer.document.model import Section, Step
-from tracer.lessons.context import Context, RowSet
+from tracer.lessons.context import Context
 from tracer.lessons.handles import (
     CONTINUE,
     FINAL_ROUND,
@@ -23,6 +23,7 @@ from tracer.lessons.handles import (
     metrics_of,
     table_key,
 )
+from tracer.lessons.row_set import RowSet, row_sets
 from tracer.lessons.rule_text import condition_of
 from tracer.maths.expr import Expr, Op, Pick, Ref, cases, guard, join, lift
 from tracer.trace.rounds import REJECTIONS
@@ -44,7 +45,7 @@ class RoundCells:
     @property
     def sets(self) -> list[RowSet]:
         """The training and held-out rows that this round shows."""
-        return [self.rows, *(rows.limited(self.context.plan.rows) for rows in self.context.sets[1:])]
+        return [self.rows, *(rows.limited(self.context.plan.rows) for rows in row_sets(self.context)[1:])]
 
     @property
     def is_first(self) -> bool:

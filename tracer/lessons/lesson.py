@@ -16,6 +16,7 @@ from tracer.lessons.handles import SETTINGS
 from tracer.lessons.live.input_checks import Check
 from tracer.lessons.live.size import LiveSize
 from tracer.lessons.plan import Plan
+from tracer.lessons.row_set import training_rows
 from tracer.lessons.rule_text import visible
 from tracer.lessons.staging.frame import Frame, framed
 from tracer.lessons.tables.candidates import CandidateMaker, CandidateTable
@@ -168,7 +169,7 @@ class Lesson(ABC):
         for number in context.plan.rounds:
             worked = next(one for one in replay if one.round.number == number) if number in looped else None
             yield with_its_verdict(
-                RoundCells(context, number, context.train), self.round_section(context, number, worked)
+                RoundCells(context, number, training_rows(context)), self.round_section(context, number, worked)
             )
 
 

@@ -11,10 +11,11 @@ from tracer.api.resolve import Result
 from tracer.data.dataset import Floats
 from tracer.data.raw import clean_name
 from tracer.document.figures import Cut, Figure, Layer, Line, Plot, Points, Regions
-from tracer.lessons.context import SET_NAMES, Context
+from tracer.lessons.context import Context
 from tracer.lessons.figures.model import boundary_figure, curves_figure, first_plot
 from tracer.lessons.figures.rows import Scatter, data_figure
 from tracer.lessons.plan import Plan
+from tracer.lessons.row_set import SET_NAMES
 from tracer.lessons.rule_text import split_of
 from tracer.maths import symbols as sym
 from tracer.maths.numbers import precision_for

@@ -7,8 +7,9 @@ import numpy as np
 
 from tracer.data.dataset import Floats, Ints
 from tracer.document.figures import Branch, Figure, Layer, Line, Plot, Points, Regions
-from tracer.lessons.context import SET_NAMES, Context
+from tracer.lessons.context import Context
 from tracer.lessons.figures.rows import MOST_POINTS, Scatter, extent, with_margins
+from tracer.lessons.row_set import SET_NAMES
 from tracer.trace.run import AnyRun
 from tracer.trace.scores import leads
 

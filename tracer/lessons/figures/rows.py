@@ -12,7 +12,8 @@ import numpy as np
 from tracer.data.dataset import Bools, Floats
 from tracer.document.figures import Cut, Figure, Layer, Plot, Points, Stems, Tone
 from tracer.errors import counted
-from tracer.lessons.context import Context, RowSet
+from tracer.lessons.context import Context
+from tracer.lessons.row_set import RowSet, training_rows
 from tracer.lessons.rule_text import parts_gaps, rules, visible
 from tracer.trees.tree import Tree
 
@@ -75,7 +76,7 @@ class Scatter:
 
     @cached_property
     def rows(self) -> RowSet:
-        rows = self.context.train.limited(MOST_POINTS)
+        rows = training_rows(self.context).limited(MOST_POINTS)
         is_drawn = ~self._gaps[rows.index] if self.among is None else (self.among & ~self._gaps)[rows.index]
         return replace(rows, index=rows.index[is_drawn])
 

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from tracer.data.raw import LARGEST_NUMBER
 from tracer.document.model import Column, Input, Kind, Table
-from tracer.lessons.context import SET_NAMES, Context, RowSet
+from tracer.lessons.context import Context
 from tracer.lessons.handles import categories_of
 from tracer.lessons.live.row_reader import RowReader
+from tracer.lessons.row_set import SET_NAMES, RowSet, training_rows
 from tracer.lessons.rule_text import visible
 from tracer.maths.expr import GAP, Expr, Find, Pick, Ref, guard, join, total, when
 from tracer.maths.functions import COUNT, DISTINCT, IFERROR, MAX, MIN, SUM, every
@@ -103,7 +104,8 @@ def _value_checks(rows: RowSet, least_target: float) -> Iterator[Check]:
 
 
 def _training_checks(context: Context) -> Iterator[Check]:
-    rows, own, name = context.train, context.train.given, context.target_name
+    rows = training_rows(context)
+    own, name = rows.given, context.target_name
     if rows.weight and context.run.settings.sampling.subsample < 1:
         in_draw = own.in_draw.span()
         changed = total(None, rows.weight > 0, in_draw.eq(0)) + total(None, rows.weight.eq(0), in_draw.eq(1))

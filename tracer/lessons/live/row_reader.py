@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 
 from tracer.document.handles import Columns, Handle
 from tracer.document.model import Column, Kind, Table, facts
-from tracer.lessons.context import SET_NAMES, RowSet
 from tracer.lessons.handles import categories_of
+from tracer.lessons.row_set import SET_NAMES, RowSet
 from tracer.lessons.rule_text import visible
 from tracer.maths import symbols as sym
 from tracer.maths.expr import ALWAYS, OWN_GUARD, Area, Const, Expr, guard, join, total

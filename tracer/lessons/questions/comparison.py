@@ -11,9 +11,10 @@ from tracer.document.figures import Chart, Figure, Line, Plot
 from tracer.document.handles import Columns
 from tracer.document.model import LINES_OF_AN_EXCERPT, Column, Kind, Section, Table, step
 from tracer.document.staging import Exhibit, Staging
-from tracer.lessons.context import SET_NAMES, Context
+from tracer.lessons.context import Context
 from tracer.lessons.figures.model import first_plot
 from tracer.lessons.lesson import Lesson
+from tracer.lessons.row_set import SET_NAMES
 from tracer.maths.expr import lift
 from tracer.trace.metrics import SAME_LOSS, Metric
 from tracer.trace.options import Option

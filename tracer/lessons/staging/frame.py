@@ -9,11 +9,12 @@ from tracer.document.figures import Figure
 from tracer.document.model import Paragraph, Section, Step, step
 from tracer.document.staging import AlgorithmLine, Exhibit, Staging
 from tracer.errors import counted
-from tracer.lessons.context import SET_NAMES, Context
+from tracer.lessons.context import Context
 from tracer.lessons.figures.losses import LossCurves, losses_figure
 from tracer.lessons.figures.model import FitScale, stages_figure
 from tracer.lessons.figures.rows import feature_name
 from tracer.lessons.handles import SUMMARY
+from tracer.lessons.row_set import SET_NAMES, row_sets, training_rows
 from tracer.lessons.staging.exhibits import rows_exhibit, worked_out
 from tracer.lessons.tables.data import values_of
 from tracer.lessons.tables.final import FinalColumns
@@ -66,7 +67,7 @@ def framed(context: Context, frame: Frame, sections: Sequence[Section]) -> list[
 
 
 def _opening(context: Context, frame: Frame, section: Section) -> Section:
-    rows = section.tables[context.train.typed.table]
+    rows = section.tables[training_rows(context).typed.table]
     problem = replace(frame.problem, exhibit=Exhibit(rows.key, spare=[["row"]]), figure_leads=True)
     section = section.staged({"problem": problem})
     return replace(section, title="The problem", steps=[*section.steps, _algorithm(frame)])
@@ -85,7 +86,7 @@ def _algorithm(frame: Frame) -> Step:
 
 
 def _final(context: Context, frame: Frame, section: Section) -> Section:
-    run, rows = context.run, context.sets[-1]
+    run, rows = context.run, row_sets(context)[-1]
     table, own = section.tables[f"final.{rows.name}"], FinalColumns(f"final.{rows.name}")
     results = [key for key in worked_out(table) if not key.startswith(("part", "start"))]
     parts = [column.key for column in table.shown if column.group and column.key not in results]
@@ -120,7 +121,7 @@ def misses(context: Context, through: int | None, name: str = "train") -> str:
 
 def _overview(context: Context, frame: Frame, section: Section) -> Section:
     run, table = context.run, section.tables[SUMMARY.table]
-    main = [f"{rows.name}_{run.main_metric.key}" for rows in context.sets]
+    main = [f"{rows.name}_{run.main_metric.key}" for rows in row_sets(context)]
     lesser = [column.key for column in table.shown if column.key.startswith(("train_", "holdout_"))]
     splits = [column.key for column in table.shown if column.key.startswith("split")]
     spare = [[key for key in lesser if key not in main], ["error"], splits, ["alpha"]]

@@ -6,10 +6,11 @@ from dataclasses import replace
 from tracer.document.model import Section, Table
 from tracer.document.staging import Staging
 from tracer.lessons.cells import RoundCells, TreeCells
-from tracer.lessons.context import SET_NAMES, Context
+from tracer.lessons.context import Context
 from tracer.lessons.figures.rows import Scatter
 from tracer.lessons.figures.trees import cut_figure, uncut_figure
 from tracer.lessons.handles import metrics_of
+from tracer.lessons.row_set import SET_NAMES, row_sets
 from tracer.lessons.staging.exhibits import candidates_exhibit
 from tracer.lessons.tables.candidates import CandidateTable
 from tracer.maths.expr import Expr, Operand, join
@@ -52,7 +53,7 @@ def for_its_class(cells: TreeCells, heading: Operand) -> Operand:
 
 def change_in_fit(context: Context, number: int) -> Expr:
     """As in "The training MSE falls from 0.05 to 0.02". It speaks of the held-out rows if there are any."""
-    run, rows = context.run, context.sets[-1].name
+    run, rows = context.run, row_sets(context)[-1].name
     key, opening = f"{rows}_{run.main_metric.key}", f"The {SET_NAMES[rows].lower()} {run.main_metric.name}"
     now = metrics_of(number)[key]
     if number - 1 not in run.metrics_by_round:

@@ -7,12 +7,13 @@ from tracer.data.formats import saved
 from tracer.data.raw import LARGEST_NUMBER, LARGEST_WEIGHT
 from tracer.document.model import Column, Input, Kind, Section, Table, facts, step
 from tracer.errors import counted
-from tracer.lessons.context import SET_NAMES, Context, RowSet
+from tracer.lessons.context import Context
 from tracer.lessons.figures.rows import data_figure
 from tracer.lessons.handles import CLASS_LABELS, FEATURES, SETTINGS, categories_of
 from tracer.lessons.live.input_checks import Check, check_table, feature_input, first_complaint
 from tracer.lessons.live.row_reader import RowReader
 from tracer.lessons.live.size import SPARE_ROWS
+from tracer.lessons.row_set import SET_NAMES, RowSet, row_sets
 from tracer.lessons.rule_text import rule_openings, visible
 from tracer.maths.expr import Expr, Ref, join, lift, listed, when
 from tracer.maths.functions import COUNT, every
@@ -53,20 +54,20 @@ def values_of(settings: Sequence[Ref]) -> Expr:
 
 
 def data_section(context: Context, story: Story, inputs: MethodInputs) -> Section:
-    typed = [_rows(context, rows.limited(context.plan.data_rows), inputs) for rows in context.sets]
+    typed = [_rows(context, rows.limited(context.plan.data_rows), inputs) for rows in row_sets(context)]
     tables = [*typed, *([_classes(context)] if context.labels else []), *_feature_lists(context)]
     data = context.data
     training, *held_out = (
         join(rows.count, f" {SET_NAMES[rows.name].lower()} row", when(rows.count.eq(1), "", "s"))
         if context.live
         else counted(len(rows.rows), f"{SET_NAMES[rows.name].lower()} row")
-        for rows in context.sets
+        for rows in row_sets(context)
     )
     headline = join(
         training, f", {counted(len(data.features), 'feature')}", *(join(" and ", own) for own in held_out), "."
     )
     if context.live:
-        readers = [RowReader(rows, table) for rows, table in zip(context.sets, typed, strict=True)]
+        readers = [RowReader(rows, table) for rows, table in zip(row_sets(context), typed, strict=True)]
         tables += [table for reader in readers for table in reader.tables()]
         tables.append(check_table(context, readers, inputs.checks, inputs.least_target))
         headline = when(context.inputs_ok, join(headline, " Edit the yellow cells."), SETTINGS.check)
@@ -109,7 +110,7 @@ def _rows(context: Context, rows: RowSet, inputs: MethodInputs) -> Table:
         columns.append(Column(rows.typed.position, "Position", rows.keys, kind=Kind.COUNT, working=True))
     elif not context.plan.why_rows_are_fixed:
         use += f" You may sort, insert and delete rows, or type up to {SPARE_ROWS} more directly below."
-    if any(other.limited(context.plan.data_rows).picked for other in context.sets):
+    if any(other.limited(context.plan.data_rows).picked for other in row_sets(context)):
         name = saved.SHORTENED if rows.is_training else ""
     area, title = saved.AREAS[name] if live else "", f"{SET_NAMES[rows.name]} rows"
     return rows.table(

@@ -9,9 +9,10 @@ from tracer.data.dataset import Floats
 from tracer.document.figures import Figure
 from tracer.document.handles import Handle
 from tracer.document.model import Column, Kind, Section, Step, Table, facts, step
-from tracer.lessons.context import SET_NAMES, Context, RowSet
+from tracer.lessons.context import Context
 from tracer.lessons.handles import FINAL_ROUND
 from tracer.lessons.live.try_a_point import TryAPoint
+from tracer.lessons.row_set import SET_NAMES, RowSet, row_sets
 from tracer.maths import symbols as sym
 from tracer.maths.expr import Expr, Operand, Ref, join, lift, listed, total, when
 from tracer.maths.functions import SUM
@@ -32,12 +33,12 @@ class FinalTables(ABC):
     def __init__(self, context: Context) -> None:
         run, self.context = context.run, context
         self.numbers = list(run.settings.numbers) if context.live else [record.number for record in run.ensemble]
-        self._scores = {rows.name: run.score(rows.rows.x, None, rows.rows.base_margin) for rows in context.sets}
+        self._scores = {rows.name: run.score(rows.rows.x, None, rows.rows.base_margin) for rows in row_sets(context)}
         self.sets = [
             rows.limited(
                 context.plan.rows, run.misfit(rows.rows.y, self._scores[rows.name]), "worst fitted of the rest"
             )
-            for rows in context.sets
+            for rows in row_sets(context)
         ]
 
     @abstractmethod
@@ -54,7 +55,7 @@ class FinalTables(ABC):
         """`figure` shows the whole ensemble."""
         context, (training, *held_out) = self.context, map(self._table, self.sets)
         headline = lift(self.headline)
-        counts = [self._missed_table(rows) for rows in context.sets] if context.labels else []
+        counts = [self._missed_table(rows) for rows in row_sets(context)] if context.labels else []
         if counts:
             headline = join(
                 "The ensemble misses ", listed(filter(None, (own.sentence for own in counts)), ", and "), "."

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tracer.document.model import Column, Kind, Table, facts
-from tracer.lessons.context import SET_NAMES, Context, RowSet
+from tracer.lessons.context import Context
 from tracer.lessons.handles import CONTINUE, metrics_of
+from tracer.lessons.row_set import SET_NAMES, RowSet
 from tracer.lessons.tables.predictions import score_cells
 from tracer.maths.expr import Expr, Operand, cases, join, lift, when
 from tracer.maths.functions import MAX

@@ -7,7 +7,7 @@ from tracer.document.figures import Chart
 from tracer.document.model import LINES_OF_AN_EXCERPT, Column, Kind, Paragraph, Section, Table, facts, step
 from tracer.errors import counted
 from tracer.lessons.cells import tree_key
-from tracer.lessons.context import SET_NAMES, Context
+from tracer.lessons.context import Context
 from tracer.lessons.figures.model import curves_figure
 from tracer.lessons.handles import (
     CONTINUE,
@@ -20,6 +20,7 @@ from tracer.lessons.handles import (
     learner_of,
     metrics_of,
 )
+from tracer.lessons.row_set import SET_NAMES, row_sets
 from tracer.lessons.rule_text import split_of, visible
 from tracer.maths.expr import (
     ALWAYS,
@@ -216,7 +217,7 @@ def _best_mark(context: Context) -> Column:
 
 
 def _curves(context: Context) -> dict[str, Ref]:
-    return {SET_NAMES[rows.name]: SUMMARY[f"{rows.name}_{context.run.main_metric.key}"] for rows in context.sets}
+    return {SET_NAMES[rows.name]: SUMMARY[f"{rows.name}_{context.run.main_metric.key}"] for rows in row_sets(context)}
 
 
 def _chart_columns(context: Context) -> list[Column]:

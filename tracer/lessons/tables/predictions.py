@@ -5,7 +5,8 @@ from typing import cast
 
 from tracer.data.dataset import Floats
 from tracer.document.model import Column, Kind
-from tracer.lessons.context import Context, RowSet
+from tracer.lessons.context import Context
+from tracer.lessons.row_set import RowSet
 from tracer.maths.expr import Expr, Ref, guard, when
 from tracer.maths.functions import ABS, leader
 from tracer.maths.symbols import Symbol

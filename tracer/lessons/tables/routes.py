@@ -6,8 +6,9 @@ import numpy as np
 
 from tracer.document.model import Column, Kind, Table
 from tracer.lessons.cells import TreeCells
-from tracer.lessons.context import SET_NAMES, Context, RowSet
+from tracer.lessons.context import Context
 from tracer.lessons.handles import CandidateColumns, NodeColumns
+from tracer.lessons.row_set import SET_NAMES, RowSet
 from tracer.lessons.rule_text import IS_MISSING, IS_NOT_MISSING
 from tracer.maths.expr import GAP, Choose, Const, Expr, Pick, Ref, Span, guard, join, when
 from tracer.maths.functions import AND, ISTEXT, NOT_GAP, OR_GAP, in_words

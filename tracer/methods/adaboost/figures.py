@@ -9,10 +9,11 @@ import numpy as np
 from tracer.data.dataset import Floats
 from tracer.document.figures import Figure, Layer, Line, Plot, Points, Regions
 from tracer.lessons.cells import TreeCells
-from tracer.lessons.context import SET_NAMES, Context, RowSet
+from tracer.lessons.context import Context
 from tracer.lessons.figures.model import FitScale, boundary_figure, first_plot, regions
 from tracer.lessons.figures.rows import Scatter, row_names, with_margins
 from tracer.lessons.figures.trees import figure_title, rule_at
+from tracer.lessons.row_set import SET_NAMES, RowSet
 from tracer.maths import symbols as sym
 from tracer.methods.adaboost.loop import Voter, WorkedAdaRound
 from tracer.methods.adaboost.run import AdaRun

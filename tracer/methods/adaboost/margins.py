@@ -11,6 +11,7 @@ from tracer.document.model import Column, Kind, Section, Table, step
 from tracer.document.staging import Exhibit, Staging
 from tracer.errors import TracerError
 from tracer.lessons.context import Context
+from tracer.lessons.row_set import training_rows
 from tracer.lessons.staging.exhibits import rows_exhibit
 from tracer.lessons.staging.frame import LEAST_CURVE
 from tracer.maths import symbols as sym
@@ -123,7 +124,7 @@ def _round_table(context: Context, run: AdaRun, spread: list[Column]) -> Table:
 
 
 def _row_table(context: Context, run: AdaRun, margins: Floats) -> Table:
-    rows = context.train.limited(context.plan.rows, -margins, "of the rest with the least margin")
+    rows = training_rows(context).limited(context.plan.rows, -margins, "of the rest with the least margin")
     lead = _MARGINS["lead"].called("its own class's vote less the largest other")
     if len(context.labels) == 2:
         lead = lead.called(weight_cells(1).sign * sym.final_score)

@@ -16,6 +16,7 @@ from tracer.lessons.figures.model import first_plot, model_figure
 from tracer.lessons.figures.rows import data_figure
 from tracer.lessons.figures.trees import tree_figure
 from tracer.lessons.handles import SETTINGS
+from tracer.lessons.row_set import training_rows
 from tracer.lessons.staging.exhibits import from_column, keys_of, rows_exhibit, worked_out
 from tracer.lessons.staging.frame import PREDICT, Frame, misses, stages_staging, task, with_values
 from tracer.lessons.staging.rounds import FIT, staged_round
@@ -72,7 +73,7 @@ def _needs_several(run: AdaRun) -> bool:
 
 
 def starting_line(context: Context) -> AlgorithmLine:
-    if context.train.weight is not None:
+    if training_rows(context).weight is not None:
         return AlgorithmLine(START, "Give each row its share of the given weights.")
     return AlgorithmLine(START, "Give every row the same weight:", [maths(InRound(sym.weight, 1), 1 / sym.rows)])
 
@@ -103,7 +104,7 @@ def _algorithm(context: Context, run: AdaRun, learner: str) -> list[AlgorithmLin
         AlgorithmLine(
             REWEIGH,
             "Each weight changes:" if settings.reverses else "Missed rows gain weight:",
-            [update, *normalizing(RoundCells(context, 1, context.train))],
+            [update, *normalizing(RoundCells(context, 1, training_rows(context)))],
             is_in_loop=True,
         ),
         AlgorithmLine(VOTE_LINE, "Add its vote to the score:", vote, is_in_loop=True),

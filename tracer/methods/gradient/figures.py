@@ -13,6 +13,7 @@ from tracer.lessons.context import Context
 from tracer.lessons.figures.model import FitScale, first_plot, model_figure, some_rounds, staircase
 from tracer.lessons.figures.rows import MOST_POINTS, Scatter, extent, with_margins
 from tracer.lessons.figures.trees import figure_title
+from tracer.lessons.row_set import training_rows
 from tracer.maths import symbols as sym
 from tracer.maths.expr import Operand, listed
 from tracer.maths.symbols import Symbol
@@ -123,7 +124,9 @@ def trees_figure(context: Context, run: GradientRun, scale: FitScale) -> Figure 
     trees = []
     for worked in (worked for worked in run.replay() if worked.round.number in numbers):
         cells = TreeCells(
-            RoundCells(context, worked.round.number, context.train), worked.fits[0].goal.criterion, worked.fits[0]
+            RoundCells(context, worked.round.number, training_rows(context)),
+            worked.fits[0].goal.criterion,
+            worked.fits[0],
         )
         figure = TreeFigures(cells, worked).leaf_values(
             lambda own: own.loss.own_steps(own.y, own.before), "left to explain"

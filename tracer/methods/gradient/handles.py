@@ -2,7 +2,6 @@
 
 from tracer.document.handles import Handle
 from tracer.lessons.cells import tree_key
-from tracer.lessons.context import RowSet
 from tracer.lessons.handles import (
     SETTINGS,
     SUMMARY,
@@ -12,6 +11,7 @@ from tracer.lessons.handles import (
     SummaryColumns,
     learner_of,
 )
+from tracer.lessons.row_set import RowSet
 from tracer.lessons.tables.predictions import score_cells
 from tracer.maths import symbols as sym
 from tracer.maths.captions import equation

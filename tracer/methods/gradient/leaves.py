@@ -10,8 +10,9 @@ import numpy as np
 from tracer.data.dataset import Floats, Ints
 from tracer.document.handles import Columns
 from tracer.document.model import Column
-from tracer.lessons.context import Context, RowSet
+from tracer.lessons.context import Context
 from tracer.lessons.handles import table_key
+from tracer.lessons.row_set import RowSet, training_rows
 from tracer.maths import symbols as sym
 from tracer.maths.captions import equation
 from tracer.maths.expr import Expr, Operand, Ref, Span, guard, total, weighted
@@ -201,7 +202,7 @@ class LeafCells:
         """For captions, which are true of every leaf in every round."""
         row = ResidualColumns(table_key(1, "rows"))
         node = GradientNodeColumns(table_key(1, "tree"))
-        weight = context.train.weight
+        weight = training_rows(context).weight
         rows = GroupCells(weight, node.rows if weight is None else node.weight, (), (), node.value, "", {})
         scores = [row.before] * len(context.run.tree_classes)
         return cls(rows, node, RowCells(row, row.y01 if context.labels else row.y, scores, Columns(row.table)))

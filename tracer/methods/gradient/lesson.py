@@ -7,6 +7,7 @@ from tracer.lessons.figures.model import model_figure
 from tracer.lessons.handles import SETTINGS
 from tracer.lessons.lesson import Lesson
 from tracer.lessons.live.size import LiveSize
+from tracer.lessons.row_set import training_rows
 from tracer.lessons.staging.frame import Frame
 from tracer.lessons.tables.data import MethodInputs, number_setting, values_of
 from tracer.lessons.tables.overview import Introduction
@@ -72,7 +73,7 @@ class GradientLesson(Lesson):
 
     def inputs(self, context: Context) -> MethodInputs:
         loss, (rate, rate_check) = self.run.settings.loss, self.rate_setting(context, "shrinks every tree")
-        size = lift(1) if context.labels else largest_size(context.train.given.y.span())
+        size = lift(1) if context.labels else largest_size(training_rows(context).given.y.span())
         noise = Column(SETTINGS.noise, "Rounding noise", [loss.noise], size * NOISE, working=True, alias="noise")
         columns, checks = [rate], [rate_check]
         for option in parameters_of(loss.name):

@@ -6,6 +6,7 @@ from typing import cast
 from tracer.document.staging import AlgorithmLine, Exhibit, Staging
 from tracer.lessons.context import Context
 from tracer.lessons.handles import table_key
+from tracer.lessons.row_set import training_rows
 from tracer.lessons.staging.exhibits import keys_of
 from tracer.lessons.staging.frame import with_values
 from tracer.lessons.staging.rounds import FIT, for_its_class
@@ -50,7 +51,7 @@ def equations(context: Context, run: XGBoostRun) -> list[Expr]:
     node = SimilarityNodeColumns(table_key(1, "tree"))
     left, right = (sym.similarity.sub(side).that_is("a side's similarity") for side in sym.sides.values())
     return [
-        *settings.derivatives.equations(LeafCells.any_leaf(context).row, context.train.given.weight),
+        *settings.derivatives.equations(LeafCells.any_leaf(context).row, training_rows(context).given.weight),
         equation(node.unsplit, similarity.formula(node.G, node.H)),
         equation(node.gain, similarity.gain_of(left, right, node.unsplit)),
         equation(node.value, similarity.leaf_formula(node.G, node.H)),

@@ -7,6 +7,7 @@ from tracer.lessons.figures.model import model_figure
 from tracer.lessons.handles import SETTINGS, SUMMARY
 from tracer.lessons.lesson import Lesson
 from tracer.lessons.live.size import LiveSize
+from tracer.lessons.row_set import training_rows
 from tracer.lessons.staging.frame import Frame
 from tracer.lessons.tables.data import MethodInputs, values_of
 from tracer.lessons.tables.overview import Introduction, from_rounds
@@ -75,7 +76,7 @@ class R2Lesson(Lesson):
 
     def inputs(self, context: Context) -> MethodInputs:
         rate, rate_check = self.rate_setting(context, "multiplies every tree's weight")
-        size, noise = largest_size(context.train.given.y.span()), [self.run.settings.criterion.noise]
+        size, noise = largest_size(training_rows(context).given.y.span()), [self.run.settings.criterion.noise]
         return MethodInputs(
             [rate, Column(SETTINGS.noise, "Rounding noise", noise, size * NOISE, working=True, alias="noise")],
             [rate_check],

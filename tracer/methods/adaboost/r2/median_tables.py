@@ -5,8 +5,9 @@ from typing import cast
 
 from tracer.data.dataset import Floats
 from tracer.document.model import Column
-from tracer.lessons.context import Context, RowSet
+from tracer.lessons.context import Context
 from tracer.lessons.live.try_a_point import WAY, TryAPoint
+from tracer.lessons.row_set import RowSet
 from tracer.lessons.tables.final import MOST_ROUND_COLUMNS, FinalTables
 from tracer.lessons.tables.predictions import remains_column
 from tracer.maths import symbols as sym

@@ -9,11 +9,12 @@ from tracer.data.dataset import Floats
 from tracer.document.figures import Figure, Layer
 from tracer.document.model import Column, Kind, Section, Table, facts, step
 from tracer.lessons.cells import RoundCells, TreeCells
-from tracer.lessons.context import Context, RowSet
+from tracer.lessons.context import Context
 from tracer.lessons.figures.model import FitScale, curves_figure, model_figure
 from tracer.lessons.figures.rows import Scatter
 from tracer.lessons.figures.trees import figure_title
 from tracer.lessons.handles import KEPT, SETTINGS
+from tracer.lessons.row_set import RowSet, training_rows
 from tracer.lessons.tables.metrics import Scored, Stops, metric_table
 from tracer.lessons.tables.nodes import NodeWorking, node_sums
 from tracer.lessons.tables.tree_steps import TreeParts, tree_steps
@@ -45,7 +46,8 @@ class R2RoundTables:
     def __init__(self, context: Context, run: R2Run, number: int, worked: WorkedR2Round | None) -> None:
         self.context, self.run, self.number, self.worked = context, run, number, worked
         self.kept, self.carry = worked if worked and worked.round.kept else None, run.settings.carry
-        self.rows = context.train.limited(context.plan.rows, worked and worked.loss, "worst fitted of the rest")
+        badness = worked and worked.loss
+        self.rows = training_rows(context).limited(context.plan.rows, badness, "worst fitted of the rest")
         self.round = RoundCells(context, number, self.rows)
         self.draws = DrawTables(self.round, run.settings, worked and worked.weights)
         self.cells = TreeCells(self.round, run.settings.criterion, worked and worked.fits[0], self.draws.sample.draws)

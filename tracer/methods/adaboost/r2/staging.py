@@ -11,6 +11,7 @@ from tracer.lessons.figures.model import curves_figure, model_figure
 from tracer.lessons.figures.rows import data_figure
 from tracer.lessons.figures.trees import leaves_of, tree_figure
 from tracer.lessons.handles import SETTINGS
+from tracer.lessons.row_set import training_rows
 from tracer.lessons.staging.exhibits import from_column, keys_of, rows_exhibit, worked_out
 from tracer.lessons.staging.frame import PREDICT, Frame, stages_staging, task, with_values
 from tracer.lessons.staging.rounds import FIT, change_in_fit, staged_round
@@ -49,7 +50,7 @@ def _algorithm(context: Context, run: R2Run) -> list[AlgorithmLine]:
     weighing += [with_values(SETTINGS.rate)] if run.settings.learning_rate != 1 else []
     update = [
         equation(weight_cells(1).updated, formulas.update),
-        normalizing(RoundCells(context, 1, context.train))[-1],
+        normalizing(RoundCells(context, 1, training_rows(context)))[-1],
     ]
     return [
         starting_line(context),

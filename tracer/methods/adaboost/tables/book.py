@@ -6,7 +6,7 @@ import numpy as np
 
 from tracer.data.dataset import Floats, Ints, Rows
 from tracer.document.model import Column, Kind
-from tracer.lessons.context import RowSet
+from tracer.lessons.row_set import RowSet
 from tracer.lessons.rule_text import visible
 from tracer.lessons.tables.candidates import CandidateMaker, CandidateTable
 from tracer.maths import symbols as sym

@@ -6,8 +6,9 @@ import numpy as np
 
 from tracer.document.model import Column, Kind, Step, Table, Values, step
 from tracer.lessons.cells import RoundCells, TreeCells
-from tracer.lessons.context import Context, RowSet
+from tracer.lessons.context import Context
 from tracer.lessons.handles import CandidateColumns, table_key
+from tracer.lessons.row_set import RowSet
 from tracer.lessons.rule_text import split_of, visible
 from tracer.lessons.tables.candidates import CandidateMaker, CandidateTable
 from tracer.lessons.tables.nodes import NodeWorking

@@ -9,6 +9,7 @@ from tracer.document.figures import Figure, Layer, Plot, Points, Stems
 from tracer.document.model import Column
 from tracer.lessons.figures.rows import MOST_POINTS, row_names
 from tracer.lessons.figures.trees import figure_title
+from tracer.lessons.row_set import training_rows
 from tracer.lessons.rule_text import visible
 from tracer.lessons.tables.candidates import CandidateMaker, CandidateTable
 from tracer.lessons.tables.nodes import NodeWorking
@@ -58,7 +59,7 @@ class PoolFigures(RoundFigures):
 
     def _standing(self, topic: str, title: str, description: str, weights: Floats, rings: bool) -> Figure:
         assert self.worked is not None
-        context, rows = self.cells.context, self.cells.context.train.limited(MOST_POINTS)
+        context, rows = self.cells.context, training_rows(self.cells.context).limited(MOST_POINTS)
         x, y, missed = np.arange(len(rows.index)), weights[rows.index], self.worked.predictions[rows.index] != rows.y
         layers: list[Layer] = [Stems(x, np.zeros(len(x)), y, "quiet")]
         for code, name in enumerate(context.class_names):

@@ -6,9 +6,10 @@ import numpy as np
 
 from tracer.document.model import Column, Kind, Section, Table, facts, step
 from tracer.lessons.cells import RoundCells
-from tracer.lessons.context import Context, RowSet
+from tracer.lessons.context import Context
 from tracer.lessons.figures.model import curves_figure, model_figure
 from tracer.lessons.handles import KEPT
+from tracer.lessons.row_set import RowSet, training_rows
 from tracer.lessons.tables.metrics import Scored, Stops, metric_table
 from tracer.maths import symbols as sym
 from tracer.maths.captions import equation
@@ -42,7 +43,7 @@ class AdaRoundTables:
         self.kept = worked if worked and worked.round.kept else None
         self.convention, self.carry = run.settings.convention, run.settings.carry
         heaviness = np.maximum(worked.weights, worked.normalized) if worked else None
-        self.rows = context.train.limited(context.plan.rows, heaviness, "heaviest of the rest")
+        self.rows = training_rows(context).limited(context.plan.rows, heaviness, "heaviest of the rest")
         self.round = RoundCells(context, number, self.rows)
         self.draws = DrawTables(self.round, run.settings, worked and worked.weights)
         self.tree = self.learner_tables(run, self.round, self.draws, worked)

@@ -6,9 +6,10 @@ from functools import partial
 
 from tracer.data.dataset import Floats
 from tracer.document.model import Column, Kind, Step, facts, step
-from tracer.lessons.context import Context, RowSet
+from tracer.lessons.context import Context
 from tracer.lessons.handles import FINAL_ROUND
 from tracer.lessons.live.try_a_point import ANSWER, WAY, SummedPoint, TreeLine
+from tracer.lessons.row_set import RowSet, training_rows
 from tracer.lessons.tables.final import FinalTables
 from tracer.lessons.tables.predictions import class_columns, class_score_columns, score_cells, who_wins
 from tracer.maths import symbols as sym
@@ -108,7 +109,7 @@ class AdaFinalTables(FinalTables):
         return parts + or_heaviest_class(total_columns(rows, own, score, sums), own.predicts)
 
     def heaviest_class_step(self) -> Step:
-        context, rows = self.context, self.context.train
+        context, rows = self.context, training_rows(self.context)
         shares = []
         for code, label in enumerate(context.classes):
             formula = total(rows.weight, rows.given.y.span().eq(label)) / rows.mass

@@ -14,6 +14,7 @@ from tracer.document.model import Column, Kind, Step, Table, facts, step
 from tracer.lessons.cells import RoundCells, TreeCells
 from tracer.lessons.figures.rows import MOST_POINTS
 from tracer.lessons.handles import RowColumns
+from tracer.lessons.row_set import training_rows
 from tracer.lessons.tables.final import MOST_ROUND_COLUMNS, FinalTables
 from tracer.maths import symbols as sym
 from tracer.maths.captions import equation
@@ -130,7 +131,7 @@ class DrawTables:
         """Each row's stretch of the cumulative weight, and where the random numbers fall."""
         if not isinstance(self._lot, RandomLot) or self._weights is None or self.sample.rows is None:
             return None
-        rows = self._cells.context.train.limited(MOST_POINTS)
+        rows = training_rows(self._cells.context).limited(MOST_POINTS)
         ends, x = cumulative(self._weights)[rows.index], rows.rows.numbers[rows.index]
         layers: list[Layer] = [Bars(x, np.append(0, ends[:-1]), ends, "quiet", "its stretch")]
         if with_draws:

@@ -5,8 +5,8 @@ from functools import partial
 from tracer.data.dataset import Floats
 from tracer.document.figures import Figure
 from tracer.document.model import Column, Step, Table, step
-from tracer.lessons.context import RowSet
 from tracer.lessons.figures.model import curves_figure
+from tracer.lessons.row_set import RowSet
 from tracer.lessons.tables.metrics import Scored
 from tracer.maths.expr import Expr, Operand, Ref, join, lift
 from tracer.methods.gradient.handles import start_of, update_cells

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from tracer.document.figures import Figure
 from tracer.document.model import Column, Kind, Section, Step, Table, facts, step
 from tracer.lessons.cells import RoundCells, TreeCells
-from tracer.lessons.context import Context, RowSet
+from tracer.lessons.context import Context
 from tracer.lessons.figures.model import model_figure
 from tracer.lessons.handles import KEPT, SETTINGS, STATUS, metrics_of
+from tracer.lessons.row_set import RowSet, training_rows
 from tracer.lessons.tables.metrics import Scored, Stops, metric_table
 from tracer.maths.expr import Expr, Find, Pick, cases, guard, join, lift, total, weighted, when
 from tracer.methods.gradient.figures import prediction_scale
@@ -41,7 +42,8 @@ def overshoot_column(context: Context, run: GradientRun) -> Column:
         if run.settings.loss.is_its_main_metric:
             return loss - loss.at(number - 1) > LEAST_RISE * loss.at(0)
         rises = update_cells(number, "train").rise.span()
-        return total(weighted(context.train.weight, rises)) > LEAST_RISE * context.train.mass
+        rows = training_rows(context)
+        return total(weighted(rows.weight, rises)) > LEAST_RISE * rows.mass
 
     formulas = {number: guard(rose(number), _OVERSHOT) for number in context.plan.rounds if number}
     values = [_OVERSHOT if number in run.overshot else "" for number in run.metrics_by_round]
@@ -79,7 +81,7 @@ class GradientRoundTables:
         self.kept = worked if worked and worked.round.kept else None
         self.loss = worked.loss if worked else run.settings.loss
         badness = run.misfit(run.data.train.y, worked.before) if worked else None
-        rows = context.train.limited(context.plan.rows, badness, "worst fitted of the rest")
+        rows = training_rows(context).limited(context.plan.rows, badness, "worst fitted of the rest")
         self.round = RoundCells(context, number, rows)
         self.scored = [Scored(number, rows, update_cells(number, rows.name).table) for rows in self.round.sets]
         all_draws = run.settings.sampling.draws(run.data, number, len(run.tree_classes))

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from tracer.data.dataset import Floats
 from tracer.document.model import Column, Kind, Values
-from tracer.lessons.context import Context, RowSet
+from tracer.lessons.context import Context
 from tracer.lessons.live.try_a_point import ANSWER, WAY, SummedPoint, TreeLine
+from tracer.lessons.row_set import RowSet
 from tracer.lessons.tables.final import FinalTables
 from tracer.lessons.tables.predictions import class_columns, class_score_columns, remains_column, score_cells, who_wins
 from tracer.maths import symbols as sym

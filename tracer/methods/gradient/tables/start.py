@@ -1,10 +1,11 @@
 """Round 0 of gradient boosting when the initial model is a constant, and how it was found."""
 
 from tracer.document.model import Column, Kind, Section, Table, facts, step
-from tracer.lessons.context import Context, RowSet
+from tracer.lessons.context import Context
 from tracer.lessons.figures.model import curves_figure, model_figure
 from tracer.lessons.figures.rows import data_figure
 from tracer.lessons.handles import KEPT, table_key
+from tracer.lessons.row_set import RowSet, row_sets
 from tracer.lessons.tables.metrics import Scored, metric_table
 from tracer.maths import symbols as sym
 from tracer.maths.expr import Const, Operand, Ref, guard, join, lift
@@ -18,7 +19,7 @@ from tracer.trace.metrics import PredictionColumns
 
 
 def start_section(context: Context, run: GradientRun) -> Section:
-    sets = [rows.limited(context.plan.rows) for rows in context.sets]
+    sets = [rows.limited(context.plan.rows) for rows in row_sets(context)]
     scored = [Scored(0, rows, update_cells(0, rows.name).table) for rows in sets]
     scale = prediction_scale(context, run.settings.loss)
     steps = [

@@ -11,8 +11,9 @@ from tracer.document.figures import Figure
 from tracer.document.handles import Columns
 from tracer.document.model import Column, Kind, Step, Table, Values, facts, step, zeroed
 from tracer.lessons.cells import TreeCells
-from tracer.lessons.context import Context, RowSet
+from tracer.lessons.context import Context
 from tracer.lessons.handles import LEAF, SETTINGS
+from tracer.lessons.row_set import RowSet
 from tracer.lessons.rule_text import visible
 from tracer.lessons.tables.metrics import Stops
 from tracer.lessons.tables.nodes import NodeWorking, node_sums
