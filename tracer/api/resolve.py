@@ -49,6 +49,11 @@ class Result:
     rerun: Callable[[Options], Lesson] | None = None  # on the same rows, with some options changed
     absent: float = 0.0  # what an absent entry of a sparse matrix stands for
 
+    @property
+    def needed_columns(self) -> Sequence[str]:
+        """Those that a new row must have."""
+        return [feature.name for feature in self.run.data.features]
+
     def array_columns(self, width: int) -> Sequence[str]:
         """What the columns of an array stand for: the features, or else every column that X had."""
         return self.columns if width == len(self.columns) else [feature.name for feature in self.run.data.features]
@@ -58,6 +63,17 @@ class Result:
         if is_bare(source):
             source = feature_frame(source, self.array_columns(width_of(source)), self.absent)
         return new_rows(read_table(source, self.reading), self.run.data.features, self.decimal, wanted_by)
+
+
+@dataclass(frozen=True, eq=False)
+class Deferred:
+    """A fitted model's result. Replaying every round on every row waits until the whole of it is called for."""
+
+    predictor: Result  # its run has all the trees and all the data, but no metrics
+    whole: Callable[[], Result]
+
+    def __call__(self) -> Result:
+        return self.whole()
 
 
 def run_method(

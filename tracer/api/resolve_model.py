@@ -1,11 +1,10 @@
 """Reads a fitted model and its rows, checks them against each other, and gives the run."""
 
 import os
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from tracer.api.resolve import Result, command_line, fields_of, input_paths, read_tables
+from tracer.api.resolve import Deferred, Result, command_line, fields_of, input_paths, read_tables
 from tracer.data.dataset import Floats
 from tracer.data.roles import DataOptions
 from tracer.data.sources import Source
@@ -17,7 +16,7 @@ from tracer.importers.opening import Opened
 from tracer.importers.rows import GivenRows, ModelReader, class_order, model_data, model_options, with_base_margins
 from tracer.methods import METHODS
 from tracer.trace.options import MODEL_OPTIONS, Options, checked
-from tracer.trace.run import Story
+from tracer.trace.run import AnyRun, Story
 
 _IN_A_FILE = GivenRows()
 
@@ -37,7 +36,7 @@ def open_model(
     given: Options,
     train: GivenRows = _IN_A_FILE,
     test: GivenRows = _IN_A_FILE,
-) -> Callable[[], Result]:
+) -> Deferred:
     """Everything that can fail is done now. Replaying every round on every row waits until its result is called for."""
     options = checked(given, MODEL_OPTIONS)
     table, test_table, reading = read_tables(source, options)
@@ -64,10 +63,9 @@ def open_model(
     command = command_line(["model", model, source], MODEL_OPTIONS, options) if is_file else "tracer.from_model"
     inputs = input_paths(model, source, options.get("test"))
 
-    def result() -> Result:
-        run = opened.run().fit(lambda done, rounds: None)
+    def result(run: AnyRun) -> Result:
         lesson = ModelLesson(METHODS[fitted.method].lesson(run), restraints, evidence.gives_its_values)
         story = Story(tuple(notes), command)
         return _ModelResult(run, lesson, story, inputs, reading, roles.decimal, reader.names, reader=reader)
 
-    return result
+    return Deferred(result(opened.predictor), lambda: result(opened.run().fit(lambda done, rounds: None)))

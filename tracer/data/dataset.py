@@ -1,7 +1,7 @@
 """A checked table, ready to boost."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -24,7 +24,9 @@ class Feature:
     as_typed: bool = False  # whether NA and its like are categories, and not gaps
     has_gaps: bool = False  # that stay gaps, in the training or the held-out rows
     is_votes: bool = False  # of a given classifier; its categories are then the two classes, in their order
-    parts: tuple[str, ...] = ()  # the columns that a fitted pipeline makes of it, if it makes several
+    is_grouped: bool = False  # a fitted model's categories: a split may send several left, and a gap stays NaN
+    # By their places in the model, the names of the columns that a fitted pipeline makes of it, if it makes several.
+    parts: Mapping[int, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """A fitted model, in no library's terms."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, NoReturn
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from tracer.data.dataset import Bools, Floats, Ints
 from tracer.errors import TracerError
+from tracer.importers.category_search import CategorySearch
 from tracer.trace.options import Options
 from tracer.trees.tree import Tree
 
@@ -29,6 +30,8 @@ class Nodes(NamedTuple):
     gain: Floats
     mass: Floats  # of the rows that it was fitted to; see FittedModel.mass_is
     cover: Floats  # what the library weighs a branch by, in an expected value
+    group: NDArray[Any] | None = None  # of a split on categories, the set of codes that go left; else None
+    column: Ints | None = None  # the model's own, once `feature` has become one of the user's
 
 
 class Answers(NamedTuple):
@@ -36,6 +39,17 @@ class Answers(NamedTuple):
 
     numbers: Callable[[Any], Any]  # its probabilities where it has `labels`, and otherwise its raw scores
     labels: Callable[[Any], Any] | None = None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Categories:
+    """What a model records of its categorical columns. A list has the values that it takes as 0, 1, 2 and so on."""
+
+    searches: Mapping[int, CategorySearch] = field(default_factory=dict)  # by column that it splits into groups
+    lists: Mapping[int, Sequence[Any]] = field(default_factory=dict)  # by column; empty for pandas's own list
+    unplaced_lists: Sequence[Sequence[Any]] = ()  # of the columns that pandas held as categories, whichever those were
+    arrays_hold_codes: bool = True
+    refuses_unseen: bool = False  # otherwise a value that is not in its column's list is a gap
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -54,8 +68,8 @@ class FittedModel:
     takes_gaps: bool = False
     absent: float = 0.0  # what it takes an absent entry of a sparse matrix for
     rounds_whole_numbers: bool = False  # in an array, to float32, though it compares in float64
-    # For each column that pandas held as categories, in order, the values that it has as 0, 1, 2 and so on.
-    categories: Sequence[Sequence[Any]] = ()
+    categories: Categories = field(default_factory=Categories)
+    steps: Sequence[Any] = ()  # a pipeline's transformers, which come before the trees
     base_margin_name: str = ""  # what its `fit` calls a start for each row, if it takes one
     strict: bool = False  # a value that equals a threshold goes right
     softmax_hessian: float = 2.0  # as a multiple of p(1 − p)
@@ -76,14 +90,17 @@ class FittedTree(Tree):
     mass: Floats
     cover: Floats
     columns: Ints  # of the model, that each split tests. A pipeline may make several of one feature
+    extra_lambda: Floats  # what the split above each node added to the penalty on it
     alpha: float
+    is_bare: bool = False  # its leaves' values and its α are to be worked out afresh
 
     def stored(self, name: str, worked_out: object) -> Any:
+        if self.is_bare and name in ("outputs", "alpha"):
+            return worked_out
         return getattr(self, "stored_gains" if name == "gains" else name)
 
     def bare(self) -> Tree:
-        """Its splits alone."""
-        return Tree(*self.arrays)
+        return replace(self, is_bare=True)
 
 
 def fitted_tree(nodes: Nodes, alpha: float, beyond: Floats, most_cuts: int) -> FittedTree:
@@ -97,7 +114,9 @@ def fitted_tree(nodes: Nodes, alpha: float, beyond: Floats, most_cuts: int) -> F
         levels.append(np.column_stack([nodes.left[parents], nodes.right[parents]]).ravel())
         numbers.append((2 * numbers[-1][is_split, None] + np.arange(2)).ravel())
 
-    own = Nodes._make(values[np.concatenate(levels)] for values in nodes)
+    order = np.concatenate(levels)
+    own = Nodes._make(None if values is None else values[order] for values in nodes)
+    group = np.full(len(order), None) if own.group is None else own.group
     number = np.concatenate(numbers)
     is_split = own.left >= 0
     feature = np.where(own.left >= 0, own.feature, -1)
@@ -112,15 +131,32 @@ def fitted_tree(nodes: Nodes, alpha: float, beyond: Floats, most_cuts: int) -> F
         limit=np.minimum(own.limit, np.finfo(float).max),
         gaps_right=is_split & ~own.gaps_left,
         spacing=np.maximum(1e-5 * np.abs(threshold), 1e-12),  # prints the digits of a float32
-        categorical=np.zeros(len(number), dtype=bool),
+        categorical=np.not_equal(group, np.array(None)),
+        group=group,
         candidate_count=is_split * most_cuts,  # only a bound, until its nodes are searched
         outputs=own.output,
         stored_gains=np.where(is_split, own.gain, 0.0),
         mass=own.mass,
         cover=own.cover,
-        columns=feature,
+        columns=feature if own.column is None else np.where(is_split, own.column, -1),
+        extra_lambda=np.zeros(len(number)),
         alpha=alpha,
     )
+
+
+def groups_at(count: int, groups: Mapping[int, Iterable[int]]) -> NDArray[Any] | None:
+    """For `Nodes.group`, from the codes that go left at some of a tree's nodes."""
+    if not groups:
+        return None
+    by_node = np.full(count, None)
+    for node, codes in groups.items():
+        by_node[node] = frozenset(map(int, codes))
+    return by_node
+
+
+def set_bits(words: Any) -> Ints:
+    """The codes in a bit set of 32-bit words, as scikit-learn and LightGBM store a group."""
+    return np.flatnonzero(np.unpackbits(np.asarray(words, dtype="<u4").view(np.uint8), bitorder="little"))
 
 
 def float32_limit(greatest: NDArray[np.float32]) -> Floats:

@@ -11,17 +11,21 @@ from numpy.typing import NDArray
 
 from tracer.data.dataset import Ints
 from tracer.errors import quoted
+from tracer.importers.category_search import CategorySearch, LightGBMSearch
 from tracer.importers.fitted import (
     BINS,
     FEATURES_DRAWN,
     ROWS_DRAWN,
     UNKNOWN_ROWS,
     Answers,
+    Categories,
     FittedModel,
     Nodes,
+    groups_at,
     refuse,
     refuse_unfitted,
     restraints,
+    set_bits,
 )
 
 _LOSSES = {"regression": "squared", "binary sigmoid:1": "log", "multiclass": "softmax"}
@@ -106,7 +110,7 @@ def _fitted(text: str) -> FittedModel:
         start=np.zeros(scores) if starts_at_zero else None,
         takes_gaps=True,
         rounds_whole_numbers=True,
-        categories=categories or (),
+        categories=Categories(searches=_searches(head, settings), unplaced_lists=categories or ()),
         base_margin_name="init_score",
         softmax_hessian=scores / max(scores - 1, 1),
         share=share,
@@ -114,6 +118,24 @@ def _fitted(text: str) -> FittedModel:
         unknown=[UNKNOWN_ROWS] if share != 1 else [],
         answers=None,
     )
+
+
+def _searches(head: dict[str, str], settings: dict[str, str]) -> dict[int, CategorySearch]:
+    """A categorical column's entry lists the codes that have bins, and −1 for the rest. A number's gives its range."""
+    searches: dict[int, CategorySearch] = {}
+    for column, entry in enumerate(head["feature_infos"].split(" ")):
+        if entry.startswith("-1:"):
+            bins = frozenset(map(int, entry.split(":")))
+            searches[column] = LightGBMSearch(
+                binned=bins - {-1},
+                smoothing=float(settings["cat_smooth"]),
+                cat_l2=float(settings["cat_l2"]),
+                max_cat_to_onehot=int(settings["max_cat_to_onehot"]),
+                max_cat_threshold=int(settings["max_cat_threshold"]),
+                min_data_in_leaf=int(settings["min_data_in_leaf"]),
+                min_data_per_group=int(settings["min_data_per_group"]),
+            )
+    return searches
 
 
 def _nodes(tree: dict[str, str], rate: float) -> Nodes:
@@ -125,8 +147,11 @@ def _nodes(tree: dict[str, str], rate: float) -> Nodes:
     decisions = numbers("decision_type", int)
     thresholds = numbers("threshold")
     values = numbers("leaf_value")
-    if (decisions & _IS_CATEGORICAL).any():
-        refuse("LightGBM", "categorical splits", "Give those features as numbers, or one-hot.")
+    has_group = decisions & _IS_CATEGORICAL > 0
+    bit_sets = np.split(numbers("cat_threshold", np.int64), numbers("cat_boundaries", int)[1:])
+    groups = {node: set_bits(bit_sets[int(thresholds[node])]) for node in np.flatnonzero(has_group).tolist()}
+    # Where training had no gaps, one counts as 0. Among categories, gaps always go right.
+    gaps_left = np.where(decisions >> 2 == _NOTHING_IS_A_GAP, thresholds >= 0, decisions & _GAPS_LEFT > 0) & ~has_group
     if (decisions >> 2 == _ZERO_IS_A_GAP).any():
         refuse("LightGBM", "splits that take 0 for a gap", "Fit it with zero_as_missing=False.")
     if tree.get("is_linear") == "1":
@@ -145,10 +170,10 @@ def _nodes(tree: dict[str, str], rate: float) -> Nodes:
         feature=of_splits(numbers("split_feature", int)),
         threshold=of_splits(thresholds),
         limit=of_splits(thresholds),
-        # Where training had no gaps, one counts as 0.
-        gaps_left=of_splits(np.where(decisions >> 2 == _NOTHING_IS_A_GAP, thresholds >= 0, decisions & _GAPS_LEFT > 0)),
+        gaps_left=of_splits(gaps_left),
         output=np.append(np.zeros(len(decisions)), values / rate),
         gain=of_splits(numbers("split_gain")),
         mass=counts,
         cover=counts,
+        group=groups_at(len(counts), groups),
     )

@@ -102,4 +102,5 @@ class Opened:
         """A run that scores rows as the whole one will. It is replayed on one row, and so is ready at once."""
         run = self.run(self.data.train.take(np.arange(1)))
         run.rounds = [worked.round for worked in run.worked_rounds(run.learner)]
+        run.data = self.data
         return run

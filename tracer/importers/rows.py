@@ -74,7 +74,7 @@ class ModelReader:
 
     def _categories_in(self, table: RawTable) -> dict[str, Sequence[Any]]:
         """The model records lists of categories, but not whose they are. pandas marks those columns; a file cannot."""
-        lists = self.model.categories
+        lists = self.model.categories.unplaced_lists
         if not lists:
             return {}
         reader = Reader(table, self.decimal)

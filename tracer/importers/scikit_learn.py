@@ -10,18 +10,22 @@ from numpy.typing import NDArray
 
 from tracer.data.dataset import Floats
 from tracer.errors import quoted
+from tracer.importers.category_search import HistogramBoostingSearch
 from tracer.importers.fitted import (
     BINS,
     FEATURES_DRAWN,
     ROWS_DRAWN,
     UNKNOWN_ROWS,
     Answers,
+    Categories,
     FittedModel,
     Nodes,
     float32_limit,
+    groups_at,
     refuse,
     refuse_unfitted,
     restraints,
+    set_bits,
 )
 
 _LOSSES = {"squared_error": "squared", "absolute_error": "absolute"}  # where our names differ
@@ -170,14 +174,18 @@ def _histogram_boosting(model: Any) -> FittedModel:
     trees = model.n_trees_per_iteration_
     if model.loss not in ("squared_error", "log_loss"):
         refuse(name, f"the loss {quoted(model.loss)}", "The losses that can are squared_error and log_loss.")
-    if model.is_categorical_ is not None:
-        refuse(name, "categorical features", "Give them as numbers, or one-hot.")
+    categories = _histogram_categories(model)
+    # Its trees number the categorical features first.
+    features = np.array(sorted(range(model.n_features_in_), key=lambda feature: feature not in categories.lists))
 
-    def nodes(own: NDArray[Any]) -> Nodes:
+    def nodes(tree: Any) -> Nodes:
+        own = tree.nodes
+        splits = np.flatnonzero((own["is_categorical"] > 0) & (own["is_leaf"] == 0)).tolist()
+        groups = {node: set_bits(tree.raw_left_cat_bitsets[own["bitset_idx"][node]]) for node in splits}
         return Nodes(
             left=np.where(own["is_leaf"], -1, own["left"].astype(np.intp)),
             right=own["right"].astype(np.intp),
-            feature=own["feature_idx"],
+            feature=features[own["feature_idx"]],
             threshold=own["num_threshold"],
             limit=own["num_threshold"],
             gaps_left=own["missing_go_to_left"] > 0,
@@ -185,6 +193,7 @@ def _histogram_boosting(model: Any) -> FittedModel:
             gain=own["gain"],
             mass=own["count"],
             cover=own["count"].astype(float),
+            group=groups_at(len(own), groups),
         )
 
     share = 1 - (model.validation_fraction or 0) if model.do_early_stopping_ else 1
@@ -204,13 +213,27 @@ def _histogram_boosting(model: Any) -> FittedModel:
             "min_child_weight": 1e-3,  # fixed in the library
             "min_leaf": model.min_samples_leaf,
         },
-        rounds=[[nodes(tree.nodes) for tree in own] for own in model._predictors],
+        rounds=[list(map(nodes, own)) for own in model._predictors],
         start=model._baseline_prediction.ravel(),
         takes_gaps=True,
+        categories=categories,
         softmax_hessian=1,
         share=share if 0 < share <= 1 else None,  # the rows set aside may be given as a count
         restraints=restraints(reasons),
         unknown=[UNKNOWN_ROWS] if share != 1 else [],
+    )
+
+
+def _histogram_categories(model: Any) -> Categories:
+    if model.is_categorical_ is None:
+        return Categories()
+    columns = np.flatnonzero(model.is_categorical_).tolist()
+    found = model._preprocessor.named_transformers_["encoder"].categories_
+    lists = [[value for value in own.tolist() if value == value] for own in found]  # without NaN
+    return Categories(
+        searches=dict.fromkeys(columns, HistogramBoostingSearch()),
+        lists=dict(zip(columns, lists, strict=True)),
+        arrays_hold_codes=False,
     )
 
 

@@ -3,21 +3,25 @@
 import json
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tracer.data.dataset import Floats
 from tracer.errors import TracerError, quoted
+from tracer.importers.category_search import XGBoostSearch
 from tracer.importers.fitted import (
     BINS,
     FEATURES_DRAWN,
     ROWS_DRAWN,
     UNKNOWN_ROWS,
     Answers,
+    Categories,
     FittedModel,
     Nodes,
     float32_limit,
+    groups_at,
     refuse,
     refuse_unfitted,
     restraints,
@@ -159,6 +163,7 @@ def _fitted(learner: dict[str, Any], config: dict[str, Any], is_estimator: bool)
         start=np.log(start / (1 - start)) if loss == "log" else np.broadcast_to(start, scores),
         takes_gaps=True,
         absent=np.nan,
+        categories=_categories(learner, given),
         base_margin_name="base_margin",
         strict=True,
         mass_is="weight",
@@ -185,9 +190,29 @@ def _checked(learner: dict[str, Any]) -> tuple[str, list[dict[str, Any]]]:
     leaf_sizes = [int(tree["tree_param"]["size_leaf_vector"]) for tree in trees]
     if int(learner["learner_model_param"].get("num_target", 1)) > 1 or max(leaf_sizes, default=1) > 1:
         refuse("XGBoost", "several outputs in a leaf or a row", "Fit one target, with a tree for each class.")
-    if any(any(tree["split_type"]) for tree in trees):
-        refuse("XGBoost", "categorical splits", "Give those features as numbers, or one-hot.")
+
     return _LOSSES[objective], trees
+
+
+def _categories(learner: dict[str, Any], settings: dict[str, str]) -> Categories:
+    """Since release 3.1, a model that was fitted to a DataFrame records its categories, and refuses any others."""
+    columns = [column for column, kind in enumerate(learner.get("feature_types", ())) if kind == "c"]
+    recorded = learner["gradient_booster"]["model"].get("cats", {}).get("enc")
+    search = XGBoostSearch(int(settings.get("max_cat_to_onehot", 4)), int(settings.get("max_cat_threshold", 64)))
+    return Categories(
+        searches=dict.fromkeys(columns, search),
+        lists={column: _category_list(recorded[column]) if recorded else [] for column in columns},
+        refuses_unseen=bool(recorded),
+    )
+
+
+def _category_list(recorded: dict[str, Any]) -> list[Any]:
+    values = list(recorded["values"])
+    if "offsets" not in recorded:
+        return values
+    if not all(0 <= byte < 128 for byte in values):  # its offsets count characters, and so cut such names short
+        return []
+    return [bytes(values[start:end]).decode() for start, end in pairwise(recorded["offsets"])]
 
 
 def _tidy(float32: Any) -> float:
@@ -198,17 +223,21 @@ def _tidy(float32: Any) -> float:
 def _nodes(tree: dict[str, Any], rate: float) -> Nodes:
     """The library rounds a row to float32, and sends it left if it is below the threshold."""
     conditions = np.array(tree["split_conditions"], dtype=np.float32)
+    places = zip(tree["categories_nodes"], tree["categories_segments"], tree["categories_sizes"], strict=True)
+    groups = {node: tree["categories"][first : first + size] for node, first, size in places}
+    is_turned = np.array(tree["split_type"]) == 1  # it sends a group of categories right, and we send it left
     return Nodes(
-        left=np.array(tree["left_children"]),
-        right=np.array(tree["right_children"]),
+        left=np.where(is_turned, tree["right_children"], tree["left_children"]),
+        right=np.where(is_turned, tree["left_children"], tree["right_children"]),
         feature=np.array(tree["split_indices"]),
         threshold=np.array(tree["split_conditions"], dtype=float),  # JSON has the shortest digits of each float32
         limit=float32_limit(np.nextafter(conditions, np.float32(-np.inf))),
-        gaps_left=np.array(tree["default_left"], dtype=bool),
+        gaps_left=np.array(tree["default_left"], dtype=bool) ^ is_turned,
         output=conditions.astype(float) / rate,
         gain=np.array(tree["loss_changes"]),
         mass=np.array(tree["sum_hessian"]),
         cover=np.array(tree["sum_hessian"]),
+        group=groups_at(len(conditions), groups),
     )
 
 

@@ -38,6 +38,7 @@ class Sums:
 
     rows: Floats
     channels: Sequence[Floats]
+    extra_lambda: float = 0.0  # a further penalty on these cuts, as LightGBM puts on groups of categories
 
     @property
     def mass(self) -> Floats:
@@ -45,7 +46,7 @@ class Sums:
         return self.channels[1] if len(self.channels) > 1 else self.rows
 
     def take(self, which: Ints) -> "Sums":
-        return Sums(self.rows[which], [channel[which] for channel in self.channels])
+        return Sums(self.rows[which], [channel[which] for channel in self.channels], self.extra_lambda)
 
 
 class SideColumns(Columns):
@@ -81,6 +82,7 @@ class Terms:
     rows: Expr  # how many the node has
     classes: Sequence[Expr] = ()
     class_names: Sequence[str] = ()
+    extra_lambda: float = 0.0  # as in Sums
 
     def own(self, column: str, symbol: Operand) -> Ref:
         return Ref(self.table, column).called(symbol)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from tracer.data.dataset import Bools, Floats, Ints
 
 _ROWS_A_NODE = 100  # with more, it is quicker to part the rows node by node than to move them all a level at a time
+Cut = float | frozenset[int]  # a threshold, a category's code, or a group of codes
 _Figure = TypeVar("_Figure")
 _Spread = Callable[[NDArray[Any]], NDArray[Any]]
 
@@ -29,6 +30,7 @@ class Tree:
     gaps_right: Bools  # whether a missing value goes right
     spacing: Floats  # between the values on either side of the threshold; infinite if one side has only gaps
     categorical: Bools
+    group: NDArray[Any]  # where a fitted model parts categories in two, the set of codes that go left; else None
     candidate_count: Ints  # on big data, only an upper bound
 
     def __len__(self) -> int:
@@ -46,6 +48,9 @@ class Tree:
     @property
     def stages(self) -> int:
         return int(self.stage[-1])
+
+    def cut(self, node: int) -> Cut:
+        return float(self.threshold[node]) if self.group[node] is None else self.group[node]
 
     def stored(self, name: str, worked_out: _Figure) -> _Figure:
         """A tree that was fitted elsewhere stores its own figures by name. Ours take those that are worked out."""
@@ -95,9 +100,20 @@ class Tree:
         goes_right = values > limit
         if self.categorical[nodes].any():  # for a category, "greater" becomes "other"
             goes_right |= (values < limit) & by_row(self.categorical[nodes])
+            if (is_group := np.not_equal(self.group[nodes], np.array(None))).any():
+                goes_right = np.where(by_row(is_group), self._is_outside_group(values, nodes, by_row), goes_right)
         if self.gaps_right[nodes].any():
             goes_right |= np.isnan(values) & by_row(self.gaps_right[nodes])
         return goes_right
+
+    def _is_outside_group(self, values: Floats, nodes: Ints, by_row: _Spread) -> Bools:
+        groups = [list(group or ()) for group in self.group[nodes]]
+        other = 1 + max(max(group, default=0) for group in groups)  # stands for any code that no group has
+        is_outside = np.ones((len(nodes), other + 1), dtype=bool)
+        for place, group in enumerate(groups):
+            is_outside[place, group] = False
+        codes = np.where((values >= 0) & (values < other), values, other).astype(np.intp)
+        return is_outside[by_row(np.arange(len(nodes))), codes] & ~np.isnan(values)
 
     def gather(self, per_leaf: Floats | Ints) -> Floats:
         """Each node's total of an array over itself and the nodes below it."""
@@ -126,6 +142,7 @@ def _new_nodes(first: int, numbers: Ints, parents: Ints, stage: int) -> Tree:
         gaps_right=np.zeros(count, dtype=bool),
         spacing=np.zeros(count),
         categorical=np.zeros(count, dtype=bool),
+        group=np.full(count, None),
         candidate_count=np.zeros(count, dtype=np.intp),
     )
 

@@ -19,6 +19,7 @@ from tracer.maths.functions import MIN, SHRINK
 from tracer.methods.gradient.handles import GradientNodeColumns
 from tracer.trees.criterion import SIDES, Criterion, NodeTotals, SideColumns, Sums, Terms, Working
 from tracer.trees.level import Level
+from tracer.trees.tree import Tree
 
 LEAST_GAIN = 1e-6  # that the library takes for any gain at all
 _RELATIVE_TOLERANCE = 1e-12
@@ -91,22 +92,29 @@ class Similarity(Criterion):
     def _shrunk(self, G: Floats) -> Floats:
         return G - np.clip(G, -self.reg_alpha, self.reg_alpha) if self.reg_alpha else G
 
-    def of(self, G: Floats, H: Floats) -> Floats:
+    def of(self, G: Floats, H: Floats, extra_lambda: float = 0.0) -> Floats:
         similarity = np.square(self._shrunk(G))
-        similarity /= H + self.reg_lambda
+        similarity /= H + (self.reg_lambda + extra_lambda)
         return similarity
 
-    @staticmethod
-    def formula(G: Expr, H: Expr) -> Expr:
-        return SHRINK(G, PENALTY.reg_alpha) ** 2 / (H + PENALTY.reg_lambda)
+    def gains(self, tree: Tree, G: Floats, H: Floats) -> Floats:
+        """By node. A fitted model may put a further penalty on the two sides of a split, but not on the whole."""
+        whole = self.of(G, H)
+        as_sides = self.of(G, H + tree.stored("extra_lambda", 0.0))
+        return self.scale * (tree.gains(-as_sides) + np.where(tree.is_leaf, 0, as_sides - whole))
 
-    def leaf_values(self, G: Floats, H: Floats) -> Floats:
+    @staticmethod
+    def formula(G: Expr, H: Expr, extra_lambda: float = 0.0) -> Expr:
+        return SHRINK(G, PENALTY.reg_alpha) ** 2 / _penalized(H, extra_lambda)
+
+    def leaf_values(self, G: Floats, H: Floats, extra_lambda: Floats | float = 0.0) -> Floats:
         """Only a root can have too little cover. The library then gives it no value."""
-        return np.where(self.least_cover * _ENOUGH <= H, -self._shrunk(G) / (H + self.reg_lambda), 0.0) + 0.0
+        values = -self._shrunk(G) / (H + self.reg_lambda + extra_lambda)
+        return np.where(self.least_cover * _ENOUGH <= H, values, 0.0) + 0.0
 
     @staticmethod
-    def leaf_formula(G: Expr, H: Expr) -> Expr:
-        return -SHRINK(G, PENALTY.reg_alpha) / (H + PENALTY.reg_lambda)
+    def leaf_formula(G: Expr, H: Expr, extra_lambda: float = 0.0) -> Expr:
+        return -SHRINK(G, PENALTY.reg_alpha) / _penalized(H, extra_lambda)
 
     @staticmethod
     def has_cover_formula(H: Expr) -> Expr:
@@ -147,8 +155,8 @@ class Similarity(Criterion):
         with np.errstate(
             divide="ignore", invalid="ignore"
         ):  # a cover found by difference may be 0 where it is excluded
-            cost = self.of(left.channels[0], left.mass)
-            cost += self.of(right.channels[0], right.mass)
+            cost = self.of(left.channels[0], left.mass, left.extra_lambda)
+            cost += self.of(right.channels[0], right.mass, right.extra_lambda)
         if self.least_cover:
             cost[self._is_excluded(left, right)] = -np.inf
         return np.negative(cost, out=cost)
@@ -158,7 +166,8 @@ class Similarity(Criterion):
         for side, sums in zip(SIDES, (left, right), strict=True):
             G, H = sums.channels[0], sums.mass
             found[f"{side}_rows"] = sums.rows.astype(np.intp)
-            found |= {f"{side}_gradient": G, f"{side}_cover": H, f"{side}_similarity": self.of(G, H)}
+            found |= {f"{side}_gradient": G, f"{side}_cover": H}
+            found[f"{side}_similarity"] = self.of(G, H, sums.extra_lambda)
         gain = self.scale * (found["left_similarity"] + found["right_similarity"] + totals.cost[node])
         excluded = self._is_excluded(left, right)
         return {"score": np.where(excluded, np.nan, -gain), **found, "gain": gain, "excluded": excluded}
@@ -167,10 +176,11 @@ class Similarity(Criterion):
         left, right = _Side.both(terms)
         columns = []
         for side in (left, right):
+            similarity = self.formula(side.gradient, side.cover, terms.extra_lambda)
             columns += [
                 Working(side.gradient, sym.gradient_sum, total(terms.target, *side.where), side.group),
                 Working(side.cover, sym.cover, total(terms.weight, *side.where), side.group),
-                Working(side.similarity, "similarity", self.formula(side.gradient, side.cover), side.group),
+                Working(side.similarity, "similarity", similarity, side.group),
             ]
         gain = terms.own("gain", sym.gain)
         score = guard(self.has_cover_formula(MIN(left.cover, right.cover)), -gain)
@@ -192,3 +202,7 @@ class Similarity(Criterion):
     @property
     def why_excluded(self) -> Expr:
         return join("a side's cover is below ", PENALTY.least_cover, ", the least that --min-child-weight allows")
+
+
+def _penalized(H: Expr, extra_lambda: float) -> Expr:
+    return H + PENALTY.reg_lambda + extra_lambda if extra_lambda else H + PENALTY.reg_lambda

@@ -147,8 +147,11 @@ class XGBoostTreeTables(TreeTables):
 
     def _leaf_formulas(self) -> dict[int, Expr]:
         node = self._after
-        value = Similarity.leaf_formula(node.G, node.H)
-        return self.cells.per_node(lambda n: value if n > 1 else guard(Similarity.has_cover_formula(node.H), value, 0))
+        extra = {}
+        if tree := self.cells.tree:
+            extra = dict(zip(tree.number.tolist(), tree.stored("extra_lambda", np.zeros(len(tree))), strict=True))
+        values = self.cells.per_node(lambda n: Similarity.leaf_formula(node.G, node.H, extra.get(n, 0.0)))
+        return values | {1: guard(Similarity.has_cover_formula(node.H), values[1], 0)}
 
     @property
     def _leaf_method(self) -> list[Operand]:
