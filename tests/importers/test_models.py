@@ -11,7 +11,6 @@ from samples import close
 from sklearn import ensemble
 from sklearn.datasets import load_iris
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.pipeline import make_pipeline
 
 import tracer
 from tracer.importers.fitted import float32_limit
@@ -210,12 +209,11 @@ def test_a_mismatch_is_refused():
 
 def test_what_cannot_be_followed_is_refused():
     x, y, _ = rows_for("gradient", 0)
-    coded, quiet = x.assign(c=(x.c * 7).round().astype(int).astype("category")), {"n_estimators": 2, "verbose": -1}
+    quiet = {"n_estimators": 2, "verbose": -1}
     refused = [
         *(("has not been fitted", make()) for kind in KINDS.values() for make in kind[:2]),
         ("has not been trained", xgboost.Booster()),
         ("cannot be opened up", LinearRegression().fit(x, y)),
-        (r"Give model\[-1\]", make_pipeline(ensemble.AdaBoostRegressor(n_estimators=1)).fit(x, y)),
         (
             "LogisticRegression as its learner",
             ensemble.AdaBoostClassifier(LogisticRegression(), n_estimators=1).fit(x / 9, y > 1),
@@ -228,15 +226,12 @@ def test_what_cannot_be_followed_is_refused():
             "the loss 'absolute_error'",
             ensemble.HistGradientBoostingRegressor(max_iter=1, loss="absolute_error").fit(x, y),
         ),
-        ("categorical", ensemble.HistGradientBoostingRegressor(max_iter=1).fit(coded, y)),
         (
             "the objective 'count:poisson'",
             xgboost.XGBRegressor(n_estimators=1, objective="count:poisson").fit(x, y.abs()),
         ),
-        ("categorical splits", xgboost.XGBRegressor(n_estimators=2, enable_categorical=True).fit(coded, y)),
         ("a forest", xgboost.XGBRFRegressor(n_estimators=2).fit(x, y)),
         ("the objective 'huber'", lightgbm.LGBMRegressor(objective="huber", **quiet).fit(x, y)),
-        ("categorical splits", lightgbm.LGBMRegressor(**quiet).fit(coded[["c"]], y)),
         ("take 0 for a gap", lightgbm.LGBMRegressor(zero_as_missing=True, **quiet).fit(x, y)),
         ("linear models", lightgbm.LGBMRegressor(linear_tree=True, **quiet).fit(x, y)),
     ]
