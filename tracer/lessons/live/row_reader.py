@@ -8,11 +8,10 @@ from dataclasses import dataclass, replace
 
 from tracer.document.handles import Columns, Handle
 from tracer.document.model import Column, Kind, Table, facts
-from tracer.lessons.handles import categories_of
+from tracer.lessons.live.category_reader import CategoryReader, category_readers
 from tracer.lessons.row_set import SET_NAMES, RowSet
-from tracer.lessons.rule_text import visible
 from tracer.maths import symbols as sym
-from tracer.maths.expr import ALWAYS, OWN_GUARD, Area, Const, Expr, guard, join, total
+from tracer.maths.expr import ALWAYS, OWN_GUARD, Area, Const, Expr, guard, join
 from tracer.maths.functions import COUNT, COUNTA, IFERROR, INDEX, ISNUMBER, MIN, RANGE, ROW, ROWS, SMALL, SUM
 
 _HEADING_LINES = 2
@@ -54,6 +53,10 @@ class RowReader:
         """The columns to fill in, counted from 1. They stand side by side."""
         return [place for place, column in enumerate(self.typed.columns, start=1) if column.input]
 
+    @property
+    def _categories(self) -> dict[int, CategoryReader]:
+        return category_readers(self.rows.context.data)
+
     def _filled(self, first_line: Expr, last_line: Expr) -> Expr:
         corners = INDEX(self.area, first_line, self._yellow[0]), INDEX(self.area, last_line, self._yellow[-1])
         return COUNTA(RANGE(*corners))
@@ -62,7 +65,8 @@ class RowReader:
         return join(INDEX(self.area, _HEADING_LINES, place)).eq(column.heading)
 
     def tables(self) -> list[Table]:
-        return [self._line_table(), self._size_table(), self._row_table()]
+        spellings = [reader.table() for reader in self._categories.values()] if self.rows.is_training else []
+        return [*spellings, self._line_table(), self._size_table(), self._row_table()]
 
     def _title(self, text: str) -> str:
         return f"{SET_NAMES[self.rows.name]} rows, {text}"
@@ -117,17 +121,23 @@ class RowReader:
             own.weight.column: "row_weight",
         }
         aliases |= {own.x(index).column: f"x_{index + 1}" for index in range(len(rows.context.data.features))}
+        readers = {own.x(index).column: reader for index, reader in self._categories.items()}
+        lookups: list[Column] = []
         for place, typed in enumerate(self.typed.columns, start=1):
             value = INDEX(self.area, line, place)
             if typed.key == own.row.column:
                 value = guard(ISNUMBER(value), value, "new")
             elif typed.key == own.name.column:
                 value = join(value)  # else an empty cell would read as 0
+            elif reader := readers.get(typed.key):
+                spelling, code = self._lookup_columns(reader, typed, value)
+                lookups += [spelling, code]
+                value = reader.category(spelling.handle, code.handle)
             alias = rows.alias(aliases[typed.key])
             columns.append(
                 Column(own[typed.key].called(typed.symbol), typed.heading, typed.values, value, typed.kind, alias=alias)
             )
-        columns = [replace(column, working=True) for column in (*columns, *self._derived_columns())]
+        columns = [replace(column, working=True) for column in (*columns, *lookups, *self._derived_columns())]
         return Table(
             own.table,
             self._title("as read"),
@@ -136,6 +146,16 @@ class RowReader:
             rows.slots,
             guard=line.ne(""),
             in_use=own.in_use.span(),
+        )
+
+    def _lookup_columns(self, reader: CategoryReader, typed: Column, cell: Expr) -> tuple[Column, Column]:
+        own, name = self.rows.given, typed.heading
+        spelling = own[f"spelling.{typed.key}"]
+        spellings = [reader.spelling_of(str(category)) for category in typed.values or ()]
+        codes = self.rows.x[reader.index].astype(int) + 1
+        return (
+            Column(spelling, f"{name}: spelling", spellings, reader.spelling(cell), Kind.LABEL),
+            Column(own.code(reader.index), f"{name}: number", codes, reader.code(spelling), Kind.COUNT),
         )
 
     def _derived_columns(self) -> list[Column]:
@@ -153,9 +173,4 @@ class RowReader:
                 columns.append(
                     Column(own.in_draw, "Could be drawn", (rows.rows.weight > 0).astype(int), kind=Kind.COUNT)
                 )
-        for index, feature in enumerate(context.data.features):
-            if feature.categories:
-                listed = categories_of(index)
-                code = total(listed.code.span(), listed.name.span().eq(own.x(index)))
-                columns.append(Column(own.code(index), f"{visible(feature.name)}: number", None, code, Kind.COUNT))
         return columns

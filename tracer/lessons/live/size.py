@@ -79,7 +79,7 @@ class LiveSize:
         a_tree = searching + ranking + training * (copied + 6) + rows * (copied + 4 + nodes.stages) + 30 * nodes.count
 
         a_round = trees * a_tree + rows * (self.columns_a_round + 2 * classes + (copied if trees > 1 else 0)) + 40
-        once = rows * (features + self._word_features + 3 * copied + 2 * classes + 20) + 300
+        once = rows * (features + 2 * self._word_features + 3 * copied + 2 * classes + 20) + 300
         return int(a_round * len(settings.numbers) + once)
 
     @property

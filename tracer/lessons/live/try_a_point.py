@@ -10,18 +10,13 @@ from tracer.document.handles import Columns, Handle
 from tracer.document.model import Column, Kind, Step, Table, facts, step
 from tracer.lessons.cells import tree_key
 from tracer.lessons.context import Context
-from tracer.lessons.handles import FINAL_ROUND, KEPT, NodeColumns, RowColumns, learner_of
-from tracer.lessons.live.input_checks import feature_input
-from tracer.lessons.rule_text import visible
+from tracer.lessons.handles import FINAL_ROUND, KEPT, NodeColumns, learner_of
+from tracer.lessons.live.point_reader import POINT, point_tables
 from tracer.lessons.tables.predictions import score_cells, winner_formula
 from tracer.lessons.tables.routes import next_node
-from tracer.maths.expr import GAP, OWN_GUARD, Const, Expr, Operand, Pick, Ref, added, guard, join, lift, when
-from tracer.maths.functions import COUNT, COUNTA, OR, every
+from tracer.maths.expr import OWN_GUARD, Const, Expr, Operand, Pick, Ref, added, guard, join, lift
+from tracer.maths.functions import COUNT, every
 from tracer.trace.metrics import PredictionColumns
-
-
-class PointColumns(RowColumns):
-    ready = Handle()
 
 
 class WayColumns(Columns):
@@ -36,7 +31,8 @@ class WayColumns(Columns):
         return self[f"stage{stage}"]
 
 
-POINT, WAY, ANSWER = PointColumns("point", 1), WayColumns("point.way"), PredictionColumns("point.answer", 1)
+WAY = WayColumns("point.way")
+ANSWER = PredictionColumns("point.answer", 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,26 +80,8 @@ class TryAPoint(ABC):
         return {line.key: formula(line) for line in self.lines}
 
     def step(self) -> Step:
-        return step("try-a-point", self._point(), self._way(), self._answer())
-
-    def _point(self) -> Table:
-        columns, typed = [], []
-        for index, feature in enumerate(self.context.data.features):
-            cell, allowed = POINT.x(index), feature_input(self.context, index)
-            kind = Kind.LABEL if feature.categories else Kind.VALUE
-            columns.append(
-                Column(cell, visible(feature.name), [""], kind=kind, input=allowed, is_text=bool(feature.categories))
-            )
-            is_typed = (COUNTA(cell) if feature.categories else COUNT(cell)).eq(1)
-            typed.append(OR(is_typed, cell.eq(GAP)) if feature.has_gaps else is_typed)
-        ready = guard(every(self.context.inputs_ok, *typed), 1, 0)
-        columns.append(Column(POINT.ready, "Ready", [0], ready, Kind.COUNT, working=True))
-        sentence = when(
-            POINT.ready.eq(1),
-            f"Each tree sends this point to a leaf, and {self.how_leaves_combine} its prediction.",
-            "Type a new row's features in the yellow cells, to follow it through every tree.",
-        )
-        return facts(POINT.table, "Try a point", columns, sentence=sentence, topic="final")
+        outcome = f"Each tree sends this point to a leaf, and {self.how_leaves_combine} its prediction."
+        return step("try-a-point", *point_tables(self.context, outcome), self._way(), self._answer())
 
     def scores(self, own: Columns) -> list[Ref]:
         return [own.cell(cell.column, cell.symbol) for cell in score_cells(self.context, ANSWER)]
