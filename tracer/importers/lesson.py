@@ -1,21 +1,17 @@
 """A method's lesson, told of a model that was fitted elsewhere: its cuts are ranked, and its figures are its own."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
-
-import numpy as np
 
 from tracer.document.display import Display
 from tracer.document.evaluate import Evaluator, Unavailable
-from tracer.document.model import Cell, Column, Document, Kind, Step, Table
+from tracer.document.model import Cell, Column, Document, Step, Table
+from tracer.importers.ranked import RankedCandidates
 from tracer.lessons.lesson import Lesson
 from tracer.lessons.live.size import LiveSize
 from tracer.lessons.plan import Plan
-from tracer.lessons.tables.candidates import CandidateTable
-from tracer.maths.expr import Expr, join
+from tracer.maths.expr import join
 from tracer.maths.notation import PLAIN, Notation
 from tracer.trace.run import Story
 
@@ -32,71 +28,26 @@ _STORED = {
 _AS_STORED = "as the model has it. The usual formula gives another figure on these rows."
 
 
-class RankedCandidates(CandidateTable):
-    """The model's cut, wherever it stands among those that the rows allow."""
-
-    def __init__(self, *arguments: Any, restraints: Sequence[str]) -> None:
-        super().__init__(*arguments)
-        self._restraints = restraints
-
-    @property
-    def finding(self) -> Expr:
-        if self.winner is None:
-            return join("The model cuts at ", self.winner_name)
-        rank = int(self._found["rank"][self.keys.index(self.winner)])
-        return (
-            super().finding
-            if rank == 1
-            else join("The model's cut, ", self.winner_name, f", ranks {rank:,} of {self.count:,}")
-        )
-
-    def _sentence(self) -> Expr:
-        node, criterion, found = self._cells.node.at(self._node), self._cells.criterion, self._found
-        opening = join(
-            "" if self._node == 1 else join("These are the rows where ", node.condition, ". "),
-            "The model's cut, ",
-            node.rule,
-        )
-        if self.winner is None:
-            return join(opening, ", is not among these rows' candidates: it leaves too few of them on one side.")
-        line, merit = self.keys.index(self.winner), self.own[criterion.merit].at(self.winner)
-        rank, count = int(found["rank"][line]), int(found["count"][line])
-        if rank == 1:
-            tie = " It is a tie, which the model settled in its own way." if self.ties else ""
-            return join(
-                opening,
-                f", has the {criterion.best_is} {criterion.score_name} of {count:,} candidates, ",
-                merit,
-                f".{tie}",
-            )
-        best = self.own[criterion.merit].at(self.keys[int(np.argmin(found["rank"]))])
-        figures = join(
-            f", ranks {rank:,} of {count:,}: its {criterion.score_name} is ", merit, ", and the best is ", best
-        )
-        return join(opening, figures, f". {why_not_best(self._restraints)}")
-
-    def _rank_columns(self) -> list[Column]:
-        return [Column(self.own.rank, "Rank", self._engine("rank"), kind=Kind.COUNT)]
-
-    def _mark_columns(self) -> list[Column]:
-        lines = zip(*map(self._engine, ("own", "tied", "rank", "score")), strict=True)
-        marks = [
-            "chosen" if own else "tied" if tied else "excluded" if math.isnan(score) else "best" * (rank == 1)
-            for own, tied, rank, score in lines
-        ]
-        return [Column(self.own.mark, "", marks, kind=Kind.MARK)]
+def _what_is_stored(table: Table, column: Column) -> str | None:
+    return _STORED.get((table.topic, column.key.rstrip("0123456789")))
 
 
-def why_not_best(restraints: Sequence[str]) -> str:
-    if not restraints:
-        return "The model rounds to float32, which can decide a close call, or it has a constraint that is not shown."
-    return f"The model need not find the best: {'; '.join(restraints)}."
+def _remark(table: Table, stored: Sequence[Column]) -> str:
+    return f"{_what_is_stored(table, stored[-1])}: {_AS_STORED}"
 
 
-def _as_stored_on_screen(step: Step) -> Step:
-    """A figure that cannot be worked out is no question for the room."""
-    captions = (line for block in step.blocks if isinstance(block, Table) for line in block.method)
-    remark = next((line for line in captions if isinstance(line, str) and line.endswith(_AS_STORED)), None)
+def _without_formulas(table: Table, stored: Sequence[Column]) -> Table:
+    """A formula that does not give the model's figure must not stand beside it."""
+    if not stored:
+        return table
+    columns = [replace(own, formula=None) if own in stored else own for own in table.columns]
+    sentence = None if table.upright else table.sentence
+    return replace(table, columns=columns, method=[_remark(table, stored)], sentence=sentence)
+
+
+def _as_stored_on_screen(step: Step, remarks: Mapping[str, str]) -> Step:
+    """A figure that cannot be worked out is no question for the room. `remarks` go by their tables' keys."""
+    remark = next((remarks[own.key] for own in step.blocks if isinstance(own, Table) and own.key in remarks), None)
     if not step.staging or not remark:
         return step
     notes = "Ask what could make the two differ: rows drawn for the tree, weights, or a constraint."
@@ -122,23 +73,20 @@ class ModelLesson:
     ) -> Document:
         document = self._lesson.document(story, plan, figures, digits, notation)
         evaluator = Display(document).evaluator
-        document = document.with_tables(lambda table: self._as_stored(table, evaluator))
-        sections = [replace(own, steps=list(map(_as_stored_on_screen, own.steps))) for own in document.sections]
+        stored = {key: self._only_stored(table, evaluator) for key, table in document.tables.items()}
+        remarks = {key: _remark(document.tables[key], columns) for key, columns in stored.items() if columns}
+        document = document.with_tables(lambda table: _without_formulas(table, stored.get(table.key, ())))
+        sections = [
+            replace(own, steps=[_as_stored_on_screen(step, remarks) for step in own.steps]) for own in document.sections
+        ]
         return replace(
             document, sections=sections, method=join(f"The trees of a fitted {self.run.title} model. ", document.method)
         )
 
-    def _as_stored(self, table: Table, evaluator: Evaluator) -> Table:
-        """A formula that does not give the model's figure must not stand beside it."""
-        for column in table.columns:
-            what = _STORED.get((table.topic, column.key.rstrip("0123456789")))
-            if what and column.values is not None and not self._holds(table, column, evaluator):
-                columns = [replace(own, formula=None) if own is column else own for own in table.columns]
-                remark = f"{what}: {_AS_STORED}"
-                table = replace(
-                    table, columns=columns, method=[remark], sentence=None if table.upright else table.sentence
-                )
-        return table
+    def _only_stored(self, table: Table, evaluator: Evaluator) -> list[Column]:
+        """The columns whose formulas do not give the model's own figures."""
+        own = [column for column in table.columns if _what_is_stored(table, column) and column.values is not None]
+        return [column for column in own if not self._holds(table, column, evaluator)]
 
     def _holds(self, table: Table, column: Column, evaluator: Evaluator) -> bool:
         values = [evaluator.cell(Cell(table.key, column.key, key)) for key in table.keys]

@@ -14,7 +14,6 @@ from tracer.importers.xgboost import read_xgboost, read_xgboost_file
 
 _KINDS = "scikit-learn's AdaBoost, GradientBoosting and HistGradientBoosting, XGBoost and LightGBM"
 _HOW_TO_SAVE = 'Save it with XGBoost\'s save_model("model.json") or LightGBM\'s save_model("model.txt").'
-_INSIDE = {"best_estimator_": "model.best_estimator_", "steps": "model[-1], with X as its earlier steps leave it"}
 
 
 def read_model(model: Any) -> FittedModel:
@@ -28,8 +27,7 @@ def _read_object(model: Any) -> FittedModel:
     for read in (read_scikit_learn, read_xgboost, read_lightgbm):
         if fitted := read(model):
             return fitted
-    way_out = "".join(f" Give {inner}." for name, inner in _INSIDE.items() if hasattr(model, name))
-    raise TracerError(f"A {type(model).__name__} cannot be opened up. The models that can are {_KINDS}.{way_out}")
+    raise TracerError(f"A {type(model).__name__} cannot be opened up. The models that can are {_KINDS}.")
 
 
 def _read_file(path: str) -> FittedModel:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracer.data.dataset import Dataset, Floats
-from tracer.maths.expr import Operand
+from tracer.maths.expr import Expr, Operand, Ref
 from tracer.trace.metrics import SAME_LOSS, Cohorts, Metric
 from tracer.trace.options import Options
 from tracer.trace.rounds import Round, Rounds, StopReason, Tally, WorkedRound, is_among
@@ -65,6 +65,10 @@ class Run(ABC, Generic[RoundT, WorkedT]):
     def probabilities(self, score: Floats) -> Floats:
         """(classes, rows). Only a run that has classes is asked."""
         raise NotImplementedError
+
+    def link_formulas(self, scores: Sequence[Ref]) -> Sequence[Expr]:
+        """What each of a row's scores becomes: a probability or a prediction. Most often that is the score itself."""
+        return scores
 
     @abstractmethod
     def row_chunks(self, only: Rounds) -> Iterator[Chunk]:

@@ -70,11 +70,12 @@ def finished(fit: Fit, settings: XGBoostSettings, for_class: int | None) -> Prun
     """G, H, gain and the like have an entry a node of the grown tree."""
     grown, similarity = fit.tree, settings.similarity
     G, H = fit.node_sums(fit.goal.target), similarity.some_cover(fit.node_sums(fit.goal.weight))
-    gain = grown.gains(-similarity.scale * similarity.of(G, H))
+    gain = similarity.gains(grown, G, H)
 
     stays = surviving_splits(grown, settings.is_strong(gain))
     tree, home = pruned(grown, stays)
-    values = grown.stored("outputs", similarity.leaf_values(G, H))[np.isin(grown.number, tree.number)]
+    values = similarity.leaf_values(G, H, grown.stored("extra_lambda", 0.0))
+    values = grown.stored("outputs", values)[np.isin(grown.number, tree.number)]
     return PrunedTree(
         tree=tree,
         values=settings.carry(values),
