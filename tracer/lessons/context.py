@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from tracer.data.dataset import Dataset, Ints
+from tracer.data.dataset import Dataset, Floats, Ints
 from tracer.document.figures import Figure
 from tracer.document.model import Column
 from tracer.lessons.handles import CLASS_LABELS, FINAL_ROUND, SETTINGS
@@ -85,6 +85,11 @@ class Context:
     def first_round(self) -> WorkedRound:
         """With its row values. It sets the axes of every round's figures."""
         return next(self.run.replay())
+
+    @cached_property
+    def final_scores(self) -> dict[str, Floats]:
+        """Of each set of rows. Many tables and figures need them, and they take a pass through every tree."""
+        return {name: self.run.score(rows.x, None, rows.base_margin) for name, rows in self.data.row_sets.items()}
 
     @cached_property
     def model_figures(self) -> dict[int | None, Figure]:

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from tracer.data.dataset import UNSEEN, Floats, Ints, Rows
+from tracer.data.dataset import UNSEEN, Bools, Floats, Ints, Rows
 from tracer.document.model import Column, Kind, Table, Values
 from tracer.lessons.context import Context
 from tracer.lessons.handles import DataColumns, RowColumns
@@ -73,6 +73,19 @@ class RowSet:
     @property
     def base_margin(self) -> Floats | None:
         return None if self.rows.base_margin is None else self.rows.base_margin[..., self.index]
+
+    def score(self, through: int | None = None) -> Floats:
+        """After some round, by default the final one."""
+        run = self.context.run
+        if through in (None, run.final_round):
+            return self.context.final_scores[self.name][..., self.index]
+        return run.score(self.x, through, self.base_margin)
+
+    def missed(self, through: int | None = None) -> Bools:
+        """Which rows the ensemble then puts in a wrong class. A row of no weight is never missed."""
+        is_wrong = self.context.run.predictions(self.score(through)) != self.y
+        has_weight = self.rows.counted
+        return np.asarray(is_wrong if has_weight is None else is_wrong & has_weight[self.index])
 
     @property
     def given(self) -> DataColumns:

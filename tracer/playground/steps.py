@@ -11,17 +11,14 @@ from tracer.api.resolve import Result
 from tracer.document.display import Display
 from tracer.document.model import Document, Section, Step
 from tracer.document.wording import Wording
+from tracer.lessons.staging.frame import CLOSING_STEPS, FINAL_STEPS, OPENING_STEPS
 from tracer.render.page.html import one_step, sources_of_step
 from tracer.render.page.outline import Tab
 
 _LAST = "/last"  # after a chapter's key, for the way back into it
 _ROUNDS_LISTED = 8
 # The chapters that are not rounds, each with its steps. A key that a step has too would lead to that step.
-_CHAPTERS = {
-    "data": ("problem", "algorithm"),
-    "ending": ("together", "final", "weights"),
-    "results": ("curves", "losses"),
-}
+_CHAPTERS = {"data": OPENING_STEPS, "ending": (*FINAL_STEPS, "weights"), "results": CLOSING_STEPS}
 
 
 @dataclass(frozen=True, eq=False)

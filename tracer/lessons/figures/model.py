@@ -92,16 +92,13 @@ def _fit(context: Context, through: int | None, scale: FitScale) -> Figure:
         tie = Line(np.array(extent(context, 0)), np.full(2, scale.tie), "ink")
         layers = [tie, ensemble, *scatter.by_class(), *_rings(scatter, through)]
     else:
-        layers = [scatter.stems(predicted(scatter.rows.x)), scatter.points("quiet", "rows"), ensemble]
+        layers = [scatter.stems(scale.of_score(scatter.rows.score(through))), scatter.points("quiet", "rows"), ensemble]
         description += " The upright lines are what remains."
     return Figure("fit", "the fit", description + scatter.remark, [scatter.plot(layers)])
 
 
 def _rings(scatter: Scatter, through: int | None) -> list[Layer]:
-    run, rows = scatter.context.run, scatter.rows
-    missed = run.predictions(run.score(rows.x, through)) != rows.y
-    if rows.rows.counted is not None:
-        missed &= rows.rows.counted[rows.index]
+    missed = scatter.rows.missed(through)
     return [scatter.points("missed", "missed", missed)] if missed.any() and len(missed) <= _MOST_RINGED else []
 
 
@@ -150,8 +147,8 @@ def stages_figure(context: Context, scale: FitScale) -> Figure | None:
 
 def _outcomes(context: Context, through: int | None, scale: FitScale) -> Figure:
     """With many features there is no curve to draw, so each row is set beside what the ensemble says of it."""
-    run, scatter = context.run, Scatter(context, 0, heights=context.data.train.y * 1.0, is_placed=False)
-    rows, score = scatter.rows, run.score(scatter.rows.x, through, scatter.rows.base_margin)
+    scatter = Scatter(context, 0, heights=context.data.train.y * 1.0, is_placed=False)
+    rows, score = scatter.rows, scatter.rows.score(through)
     if not context.labels:
         ends, y = np.array([rows.y.min(), rows.y.max()]), rows.y
         layers: list[Layer] = [
@@ -167,9 +164,7 @@ def _outcomes(context: Context, through: int | None, scale: FitScale) -> Figure:
         label, heights, tie = scale.label, scale.of_score(score), scale.tie
     else:
         label, heights, tie = "lead of its own class", leads(rows.y, score), 0
-    x, missed = rows.rows.numbers[rows.index], run.predictions(score) != rows.y
-    if rows.rows.counted is not None:
-        missed &= rows.rows.counted[rows.index]
+    x, missed = rows.rows.numbers[rows.index], rows.missed(through)
     layers = [
         replace(points, x=x[rows.y == code], y=heights[rows.y == code], names=())
         for code, points in enumerate(scatter.by_class())

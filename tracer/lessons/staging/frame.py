@@ -14,7 +14,7 @@ from tracer.lessons.figures.losses import LossCurves, losses_figure
 from tracer.lessons.figures.model import FitScale, stages_figure
 from tracer.lessons.figures.rows import feature_name
 from tracer.lessons.handles import SUMMARY
-from tracer.lessons.row_set import SET_NAMES, row_sets, training_rows
+from tracer.lessons.row_set import SET_NAMES, RowSet, row_sets, training_rows
 from tracer.lessons.staging.exhibits import rows_exhibit, worked_out
 from tracer.lessons.tables.data import values_of
 from tracer.lessons.tables.final import FinalColumns
@@ -22,6 +22,10 @@ from tracer.maths.expr import Expr, Operand, Ref, join, lift, listed
 
 PREDICT = "Predict"  # the last line of every algorithm
 LEAST_CURVE = 3  # values
+# The names of the steps that are staged here: before the rounds, on the final model, and on how well it does.
+OPENING_STEPS = (_PROBLEM, _ALGORITHM) = ("problem", "algorithm")
+FINAL_STEPS = (_TOGETHER, _FINAL) = ("together", "final")
+CLOSING_STEPS = (_CURVES, _LOSSES) = ("curves", "losses")
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +73,7 @@ def framed(context: Context, frame: Frame, sections: Sequence[Section]) -> list[
 def _opening(context: Context, frame: Frame, section: Section) -> Section:
     rows = section.tables[training_rows(context).typed.table]
     problem = replace(frame.problem, exhibit=Exhibit(rows.key, spare=[["row"]]), figure_leads=True)
-    section = section.staged({"problem": problem})
+    section = section.staged({_PROBLEM: problem})
     return replace(section, title="The problem", steps=[*section.steps, _algorithm(frame)])
 
 
@@ -82,7 +86,7 @@ def _algorithm(frame: Frame) -> Step:
     text = join(listed(lines, " "), f" Lines {loop[0]} to {loop[-1]} are repeated in every round.")
     notes = "Read the box once, without dwelling on it. Each later screen says which line it carries out."
     staging = Staging(frame.idea, notes=notes, algorithm=frame.algorithm)
-    return step("algorithm", Paragraph(text, "The algorithm")).staged(staging)
+    return step(_ALGORITHM, Paragraph(text, "The algorithm")).staged(staging)
 
 
 def _final(context: Context, frame: Frame, section: Section) -> Section:
@@ -92,7 +96,7 @@ def _final(context: Context, frame: Frame, section: Section) -> Section:
     parts = [column.key for column in table.shown if column.group and column.key not in results]
     finding = frame.answer
     if context.labels:
-        finding = f"The final model {misses(context, None, rows.name)}"
+        finding = f"The final model {misses(rows)}"
     staging = Staging(
         finding,
         "What is each row's final score?" if rows.is_training else "What does the final model predict?",
@@ -103,20 +107,18 @@ def _final(context: Context, frame: Frame, section: Section) -> Section:
         [None if frame.together or not rows.is_training else frame.fit],
         worked=[own.score.at(table.keys[0])] if run.start.ndim == 1 else (),
     )
-    section = section.staged({"final": staging})
+    section = section.staged({_FINAL: staging})
     if frame.together:
-        together = step("together", *frame.together.figures).staged(frame.together)
+        together = step(_TOGETHER, *frame.together.figures).staged(frame.together)
         section = replace(section, steps=[together, *section.steps])
     return section
 
 
-def misses(context: Context, through: int | None, name: str = "train") -> str:
+def misses(rows: RowSet, through: int | None = None) -> str:
     """As in "misses 1 of the 10 rows"."""
-    run, rows = context.run, context.data.row_sets[name]
-    missed = run.predictions(run.score(rows.x, through, rows.base_margin)) != rows.y
-    count = int(np.count_nonzero(missed if rows.counted is None else missed & rows.counted))
-    which = f"{SET_NAMES[name].lower()} rows" if context.data.held_out else "rows"
-    return f"misses {count:,} of the {len(rows):,} {which}" if count else f"gets all {len(rows):,} {which} right"
+    count, out_of = np.count_nonzero(rows.missed(through)), len(rows.index)
+    which = f"{SET_NAMES[rows.name].lower()} rows" if rows.context.data.held_out else "rows"
+    return f"misses {count:,} of the {out_of:,} {which}" if count else f"gets all {out_of:,} {which} right"
 
 
 def _overview(context: Context, frame: Frame, section: Section) -> Section:
@@ -135,12 +137,12 @@ def _overview(context: Context, frame: Frame, section: Section) -> Section:
         figures=[frame.curves if len(run.metrics_by_round) >= LEAST_CURVE else frame.fit],
         conclusion=section.headline or "",
     )
-    section = section.staged({"curves": staging})
+    section = section.staged({_CURVES: staging})
     if frame.losses and run.ensemble:
         figure = losses_figure(frame.losses)
         notes = "Point to the row with the largest loss. Ask which of the curves would mind it most."
         staging = Staging(frame.losses.finding, sentence=figure.description, notes=notes, figures=[figure])
-        section = replace(section, steps=[*section.steps, replace(step("losses", figure).staged(staging), closes=True)])
+        section = replace(section, steps=[*section.steps, replace(step(_LOSSES, figure).staged(staging), closes=True)])
     return section
 
 

@@ -33,11 +33,8 @@ class FinalTables(ABC):
     def __init__(self, context: Context) -> None:
         run, self.context = context.run, context
         self.numbers = list(run.settings.numbers) if context.live else [record.number for record in run.ensemble]
-        self._scores = {rows.name: run.score(rows.rows.x, None, rows.rows.base_margin) for rows in row_sets(context)}
         self.sets = [
-            rows.limited(
-                context.plan.rows, run.misfit(rows.rows.y, self._scores[rows.name]), "worst fitted of the rest"
-            )
+            rows.limited(context.plan.rows, run.misfit(rows.y, rows.score()), "worst fitted of the rest")
             for rows in row_sets(context)
         ]
 
@@ -72,8 +69,7 @@ class FinalTables(ABC):
 
     def _missed_table(self, rows: RowSet) -> Table:
         """Its sentence is a part of the headline."""
-        missed = self.context.run.predictions(self._scores[rows.name]) != rows.rows.y
-        count = np.count_nonzero(missed if rows.rows.counted is None else missed & rows.rows.counted)
+        count = np.count_nonzero(rows.missed())
         formula = total(None, PredictionColumns(f"final.{rows.name}").mark.span().eq("missed"))
         cell = Ref(f"missed.{rows.name}", "missed", 1)
         out_of = rows.count if self.context.live else f"{len(rows.rows):,}"
@@ -83,7 +79,7 @@ class FinalTables(ABC):
 
     def _table(self, rows: RowSet) -> Table:
         own = FinalColumns(f"final.{rows.name}")
-        columns = self.columns(rows, own, self._scores[rows.name][..., rows.index])
+        columns = self.columns(rows, own, rows.score())
         return rows.table(
             own.table,
             "The final prediction" if rows.is_training else "The final prediction on the held-out rows",

@@ -117,7 +117,7 @@ def _together(context: Context, run: AdaRun) -> Staging | None:
     if figure is None:
         return stages_staging(context, vote_scale(context))
     return Staging(
-        f"Together, the {len(run.ensemble):,} learners' vote {misses(context, None)}",
+        f"Together, the {len(run.ensemble):,} learners' vote {misses(training_rows(context))}",
         sentence=join(
             "The shading is what each learner predicts. Its vote counts as much as its weight ", sym.alpha.sub(), "."
         ),
@@ -131,7 +131,7 @@ def _losses(context: Context, run: AdaRun) -> LossCurves | None:
     if len(context.labels) > 2:
         return None
     rows, is_samme = run.data.train, run.settings.convention.samme  # whose learner weight is twice the loss's
-    margins = (2 * rows.y - 1) * run.score(rows.x, None) / (2 if is_samme else 1)
+    margins = (2 * rows.y - 1) * context.final_scores["train"] / (2 if is_samme else 1)
     score = "half its final score" if is_samme else "its final score"
     return against_margin("exponential", margins, f"its class as ±1 times {score}, so a miss is below 0")
 
@@ -271,7 +271,7 @@ class AdaRoundStaging:
         table, scores = self._section.tables[cells.table], score_cells(context, cells)
         example = next((key for key in table.keys if self._missed[key - 1]), table.keys[0])
         return Staging(
-            f"After {counted(number, 'round')}, the vote {misses(context, number)}",
+            f"After {counted(number, 'round')}, the vote {misses(training_rows(context), number)}",
             "What does the vote say now?",
             join("This learner's vote counts ", self._alpha, f". {who_wins(context)}."),
             "Point to a row whose score is near a tie. Ask what the next learner would have to do to turn it.",
