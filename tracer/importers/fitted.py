@@ -1,7 +1,7 @@
 """A fitted model, in no library's terms."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, NoReturn
 
 import numpy as np
@@ -11,10 +11,6 @@ from tracer.data.dataset import Bools, Floats, Ints
 from tracer.errors import TracerError
 from tracer.importers.category_search import CategorySearch
 from tracer.trace.options import Options
-from tracer.trees.tree import Tree
-
-_MOST_DEPTH = 60  # a node's number doubles at each level
-_FAR = 1e90  # a threshold past this only parts the gaps from the values
 
 
 class Nodes(NamedTuple):
@@ -32,6 +28,7 @@ class Nodes(NamedTuple):
     cover: Floats  # what the library weighs a branch by, in an expected value
     group: NDArray[Any] | None = None  # of a split on categories, the set of codes that go left; else None
     column: Ints | None = None  # the model's own, once `feature` has become one of the user's
+    extra_lambda: Floats | None = None  # that a split puts on its two sides
 
 
 class Answers(NamedTuple):
@@ -81,67 +78,6 @@ class FittedModel:
     answers: Answers | None
     why_no_answers: str = ""
     tolerance: float = 1e-9
-
-
-@dataclass(frozen=True, eq=False)
-class FittedTree(Tree):
-    outputs: NDArray[Any]
-    stored_gains: Floats
-    mass: Floats
-    cover: Floats
-    columns: Ints  # of the model, that each split tests. A pipeline may make several of one feature
-    extra_lambda: Floats  # what the split above each node added to the penalty on it
-    alpha: float
-    is_bare: bool = False  # its leaves' values and its α are to be worked out afresh
-
-    def stored(self, name: str, worked_out: object) -> Any:
-        if self.is_bare and name in ("outputs", "alpha"):
-            return worked_out
-        return getattr(self, "stored_gains" if name == "gains" else name)
-
-    def bare(self) -> Tree:
-        return replace(self, is_bare=True)
-
-
-def fitted_tree(nodes: Nodes, alpha: float, beyond: Floats, most_cuts: int) -> FittedTree:
-    """`beyond` has, for each feature, a threshold past all its values."""
-    levels = [np.zeros(1, dtype=np.intp)]
-    numbers = [np.ones(1, dtype=np.intp)]
-    while (is_split := nodes.left[levels[-1]] >= 0).any():
-        if len(levels) > _MOST_DEPTH or sum(map(len, levels)) > len(nodes.left):
-            raise TracerError(f"The model has a tree of over {_MOST_DEPTH} levels, or one that is damaged.")
-        parents = levels[-1][is_split]
-        levels.append(np.column_stack([nodes.left[parents], nodes.right[parents]]).ravel())
-        numbers.append((2 * numbers[-1][is_split, None] + np.arange(2)).ravel())
-
-    order = np.concatenate(levels)
-    own = Nodes._make(None if values is None else values[order] for values in nodes)
-    group = np.full(len(order), None) if own.group is None else own.group
-    number = np.concatenate(numbers)
-    is_split = own.left >= 0
-    feature = np.where(own.left >= 0, own.feature, -1)
-    threshold = np.where(np.abs(own.threshold) < _FAR, own.threshold, np.sign(own.threshold) * beyond[feature])
-    return FittedTree(
-        number=number,
-        parent=np.append(-1, np.searchsorted(number, number[1:] // 2)),
-        stage=np.repeat(np.arange(len(levels)), list(map(len, levels))),
-        left=np.where(is_split, np.searchsorted(number, 2 * number), np.arange(len(number))),
-        feature=feature,
-        threshold=threshold,
-        limit=np.minimum(own.limit, np.finfo(float).max),
-        gaps_right=is_split & ~own.gaps_left,
-        spacing=np.maximum(1e-5 * np.abs(threshold), 1e-12),  # prints the digits of a float32
-        categorical=np.not_equal(group, np.array(None)),
-        group=group,
-        candidate_count=is_split * most_cuts,  # only a bound, until its nodes are searched
-        outputs=own.output,
-        stored_gains=np.where(is_split, own.gain, 0.0),
-        mass=own.mass,
-        cover=own.cover,
-        columns=feature if own.column is None else np.where(is_split, own.column, -1),
-        extra_lambda=np.zeros(len(number)),
-        alpha=alpha,
-    )
 
 
 def groups_at(count: int, groups: Mapping[int, Iterable[int]]) -> NDArray[Any] | None:

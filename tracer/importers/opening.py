@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 
 from tracer.data.dataset import Dataset, Floats, Rows
-from tracer.importers.fitted import FittedModel, FittedTree, fitted_tree
+from tracer.importers.fitted import FittedModel
+from tracer.importers.fitted_trees import FittedTree, fitted_trees
 from tracer.importers.rows import class_order
 from tracer.methods import METHODS
-from tracer.methods.gradient.loop import GradientSettings
+from tracer.methods.gradient.loop import GradientSettings, given_rounds
 from tracer.methods.xgboost.loop import XGBoostSettings
 from tracer.trace.run import AnyRun
 from tracer.trees.grow import Grower
 from tracer.trees.learner import GivenTrees
-from tracer.trees.shape import BEYOND
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,26 +49,14 @@ class Opened:
 
     @cached_property
     def trees(self) -> list[list[FittedTree]]:
-        x = self.data.train.x
-        beyond = 2 * np.fmax.reduce(np.abs(x), axis=1) + BEYOND
-        rounds: list[list[FittedTree]] = []
-        for nodes, alpha in zip(self.model.rounds, self.model.alphas or repeat(1.0), strict=False):
-            trees = [fitted_tree(own, alpha, beyond, x.size) for own in self._in_our_order(nodes)]
-            trees = list(map(self._with_gaps_parted, trees))
-            rounds.append([self._with_our_outputs(own, place, is_first=not rounds) for place, own in enumerate(trees)])
-        return rounds
-
-    @cached_property
-    def _ranges(self) -> tuple[Floats, Floats]:
-        x = self.data.train.x
-        return np.fmin.reduce(x, axis=1), np.fmax.reduce(x, axis=1)
-
-    def _with_gaps_parted(self, tree: FittedTree) -> FittedTree:
-        """Marks each split that has only gaps on one side, so that its rule is put in words."""
-        least, greatest = (values[tree.feature] for values in self._ranges)
-        has_gaps = np.array([feature.has_gaps for feature in self.data.features])[tree.feature]
-        is_beyond = np.where(tree.gaps_right, tree.limit >= greatest, tree.limit < least)
-        return replace(tree, spacing=np.where(has_gaps & is_beyond, np.inf, tree.spacing))
+        rounds = [self._in_our_order(nodes) for nodes in self.model.rounds]
+        by_round = zip(rounds, self.model.alphas or repeat(1.0), strict=False)
+        alphas = [alpha for own, alpha in by_round for _ in own]
+        trees = iter(fitted_trees([nodes for own in rounds for nodes in own], alphas, self.data))
+        return [
+            [self._with_our_outputs(next(trees), place, is_first=not earlier) for place in range(len(own))]
+            for earlier, own in enumerate(rounds)
+        ]
 
     def _with_our_outputs(self, tree: FittedTree, place: int, is_first: bool) -> FittedTree:
         if tree.outputs.dtype.kind == "i":
@@ -99,8 +87,11 @@ class Opened:
 
     @cached_property
     def predictor(self) -> AnyRun:
-        """A run that scores rows as the whole one will. It is replayed on one row, and so is ready at once."""
+        """A run that scores rows as the whole one will. It has no metrics, and so is ready at once."""
         run = self.run(self.data.train.take(np.arange(1)))
-        run.rounds = [worked.round for worked in run.worked_rounds(run.learner)]
+        if isinstance(run.settings, GradientSettings):
+            run.rounds = given_rounds(run.settings, self.trees)
+        else:  # a vote's members are made by its loop, which is quick on one row
+            run.rounds = [worked.round for worked in run.worked_rounds(run.learner)]
         run.data = self.data
         return run

@@ -34,7 +34,11 @@ class Targets:
     weight: Floats | None
 
     def mean(self, values: Floats) -> float:
-        return float(values.mean() if self.weight is None else (values * self.weight).sum() / self.weight.sum())
+        return float((values if self.weight is None else values * self.weight).sum() / self._mass)
+
+    @cached_property
+    def _mass(self) -> float:
+        return len(self.y) if self.weight is None else float(self.weight.sum())
 
     @cached_property
     def negatives_and_positives(self) -> tuple[Ints, Ints] | None:

@@ -1,7 +1,7 @@
 """A run drives a method's loop, keeps its rounds, and replays them on request."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -10,14 +10,15 @@ from typing import Any, Generic, Self, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from tracer.data.dataset import Dataset, Floats
+from tracer.data.dataset import Dataset, Floats, Ints
 from tracer.maths.expr import Expr, Operand, Ref
 from tracer.trace.metrics import SAME_LOSS, Cohorts, Metric
 from tracer.trace.options import Options
-from tracer.trace.rounds import Round, Rounds, StopReason, Tally, WorkedRound, is_among
+from tracer.trace.rounds import Member, Round, Rounds, StopReason, Tally, WorkedRound, is_among
 from tracer.trace.scores import winners
 from tracer.trace.settings import Settings
 from tracer.trees.learner import GivenTrees, Learner
+from tracer.trees.routing import leaves_of
 
 Progress = Callable[[int, int], None]  # told the rounds done and the rounds asked for
 Metrics = Mapping[str, float]  # by summary column, such as "train_mse"
@@ -98,9 +99,9 @@ class Run(ABC, Generic[RoundT, WorkedT]):
 
     def worked_rounds(self, learner: Learner) -> Iterator[WorkedT]:
         for worked in self.loop(learner):
-            yield (
-                worked if self.settings.may_stop else replace(worked, round=replace(worked.round, kept=True), stop=None)
-            )
+            if not self.settings.may_stop and (worked.stop or not worked.round.kept):
+                worked = replace(worked, round=replace(worked.round, kept=True), stop=None)
+            yield worked
 
     def fit(self, progress: Progress) -> Self:
         for _ in self.fitting(progress):
@@ -189,10 +190,9 @@ class Run(ABC, Generic[RoundT, WorkedT]):
     def score(self, x: Floats, through: int | None = None, base_margin: Floats | None = None) -> Floats:
         """The raw score of any rows after some round, by default the final one."""
         tally = self.tally(x.shape[1], base_margin)
-        for record in self.ensemble if through is None else self.accepted:
-            if through is None or record.number <= through:
-                for member in record.members:
-                    tally.add(member, member.tree.leaves(x))
+        rounds = self.ensemble if through is None else [own for own in self.accepted if own.number <= through]
+        for member, leaves in leaves_by_member(rounds, x):
+            tally.add(member, leaves)
         return tally.score
 
     def misfit(self, y: NDArray[Any], score: Floats) -> Floats:
@@ -203,6 +203,13 @@ class Run(ABC, Generic[RoundT, WorkedT]):
 
 
 AnyRun = Run[Round, WorkedRound]
+
+
+def leaves_by_member(rounds: Iterable[Round], x: Floats) -> Iterator[tuple[Member, Ints]]:
+    """Each learner of these rounds, with the leaf that each column of x ends in."""
+    members = [member for record in rounds for member in record.members]
+    routed = leaves_of((member.tree for member in members), x)
+    return ((member, leaves) for member, (_, leaves) in zip(members, routed, strict=True))
 
 
 class _Scoreboard:
@@ -226,10 +233,10 @@ class _Scoreboard:
                 self._cohorts["holdout"].split(leaves, len(member.tree))
 
     def measure(self, number: int) -> Metrics:
-        found = {}
+        found, metrics = {}, self._run.metrics(number)
         for name, cohorts in self._cohorts.items():
             score = cohorts.share_of(self._scores[name])
-            for metric in self._run.metrics(number):
+            for metric in metrics:
                 if (value := metric.value(cohorts.targets, score)) is not None:
                     found[f"{name}_{metric.key}"] = value
         return found

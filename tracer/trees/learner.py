@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from tracer.data.dataset import Bools, Floats, Ints, Rows
 from tracer.trees.criterion import Criterion, NodeTotals
 from tracer.trees.level import Level
+from tracer.trees.routing import leaves_of
 from tracer.trees.tree import Tree
 
 Candidates = dict[str, NDArray[Any]]
@@ -119,12 +120,11 @@ class GivenTrees(Learner):
 
     def __init__(self, trees: Iterable[Tree], explainer: Learner) -> None:
         super().__init__(explainer.rows)
-        self._trees = iter(trees)
+        self._routed = leaves_of(trees, self.rows.x)
         self._explainer = explainer
 
     def _tree_for(self, goal: Goal, draws: Draws | None) -> tuple[Tree, Ints]:
-        tree = next(self._trees)
-        return tree, tree.leaves(self.rows.x)
+        return next(self._routed)
 
     def candidates(self, fit: Fit, nodes: int | None = None, pick: Picker | None = None) -> Iterator[Candidates]:
         return self._explainer.candidates(fit, nodes, pick)

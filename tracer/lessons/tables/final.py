@@ -18,6 +18,7 @@ from tracer.maths.expr import Expr, Operand, Ref, join, lift, listed, total, whe
 from tracer.maths.functions import SUM
 from tracer.maths.printed import InRound
 from tracer.trace.metrics import PredictionColumns
+from tracer.trace.run import leaves_by_member
 
 MOST_ROUND_COLUMNS = 6
 StepCell = Callable[[int], Ref]  # from a round's number, what it adds to a row's score
@@ -123,9 +124,9 @@ class FinalTables(ABC):
 
     def _added_by(self, numbers: Collection[int], rows: RowSet) -> Floats:
         added = np.zeros(len(rows.index))
-        for record in self.context.run.ensemble:
-            for member in record.members if record.number in numbers else ():
-                member.add_to(added, member.tree.leaves(rows.x))
+        rounds = (record for record in self.context.run.ensemble if record.number in numbers)
+        for member, leaves in leaves_by_member(rounds, rows.x):
+            member.add_to(added, leaves)
         return added
 
     def left_out(self, shown: Collection[int]) -> str:

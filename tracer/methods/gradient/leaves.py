@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -49,13 +50,7 @@ class Leaves:
         return cls(np.zeros(rows, dtype=np.intp), weight, [1])
 
     def by_tree(self, per_node: Floats) -> list[Floats]:
-        return np.split(per_node, np.cumsum(self.tree_sizes[:-1], dtype=np.intp))
-
-    def as_given(self, fits: Sequence[Fit], values: Floats) -> Floats:
-        """These values, unless the trees came with their own."""
-        return np.concatenate(
-            [fit.tree.stored("outputs", own) for fit, own in zip(fits, self.by_tree(values), strict=True)]
-        )
+        return [per_node[first:end] for first, end in pairwise(accumulate(self.tree_sizes, initial=0))]
 
     def sum(self, values: Floats) -> Floats:
         weighted = values if self.weight is None else self.weight * values
@@ -87,6 +82,12 @@ class Leaves:
             running = weight[rows].cumsum()
             found[:, self.of_row[rows[0]]] = values[rows[np.searchsorted(running, running[-1] * np.array(shares))]]
         return found
+
+
+def given_values(fits: Sequence[Fit]) -> Floats | None:
+    """By node, as `Leaves` numbers them, if a round's trees came with values of their own."""
+    given: list[Any] = [fit.tree.stored("outputs", None) for fit in fits]
+    return None if given[0] is None else np.concatenate(given)
 
 
 def starting_quantile(y: Floats, weight: Floats | None, share: float) -> Floats:

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, Self, final
+from typing import Any, Literal, Self, final
 
 import numpy as np
 
 from tracer.data.dataset import Dataset, Floats
-from tracer.methods.gradient.leaves import Leaves
+from tracer.methods.gradient.leaves import Leaves, given_values
 from tracer.methods.gradient.losses.loss import Loss
 from tracer.trace.rounds import Member, Round, StopReason, WorkedRound
 from tracer.trace.settings import EXACT, Carry, Settings
 from tracer.trees.learner import Fit, Goal, Learner
 from tracer.trees.squared_error import SquaredError
+from tracer.trees.tree import Tree
 
 
 def gradient_boosting(data: Dataset, settings: GradientSettings, learner: Learner) -> Iterator[WorkedGradientRound]:
@@ -37,13 +38,15 @@ def gradient_boosting(data: Dataset, settings: GradientSettings, learner: Learne
 
         # Give each leaf the value that most lowers the loss of its rows, and take a step that way.
         leaves = Leaves.of(fits)
-        values = leaves.as_given(fits, carry(loss.leaf_values(leaves, y, F, r)))
+        given = given_values(fits)  # a fitted model's
+        values = carry(loss.leaf_values(leaves, y, F, r)) if given is None else given
         h = values[leaves.of_row]
         new_F = F + carry(rate * h)
 
+        trees = [fit.tree for fit in fits]
         rejection = _reason_to_reject(settings, fits, F, rate * h)
         yield WorkedGradientRound(
-            round=GradientRound.of(number, fits, leaves.by_tree(values), rate, carry, kept=not rejection),
+            round=GradientRound.of(number, trees, leaves.by_tree(values), rate, carry, kept=not rejection),
             fits=fits,
             loss=loss,
             y=y,
@@ -100,11 +103,11 @@ class GradientRound(Round):
 
     @classmethod
     def of(
-        cls, number: int, fits: Sequence[Fit], values: Sequence[Floats], rate: float, carry: Carry, kept: bool
+        cls, number: int, trees: Sequence[Tree], values: Sequence[Floats], rate: float, carry: Carry, kept: bool
     ) -> Self:
         members = [
-            ValuedTree(tree=fit.tree, values=own, rate=rate, carry=carry, for_class=index if len(fits) > 1 else None)
-            for index, (fit, own) in enumerate(zip(fits, values, strict=True))
+            ValuedTree(tree=tree, values=own, rate=rate, carry=carry, for_class=index if len(trees) > 1 else None)
+            for index, (tree, own) in enumerate(zip(trees, values, strict=True))
         ]
         return cls(number=number, members=members, kept=kept)
 
@@ -116,6 +119,15 @@ class WorkedGradientRound(WorkedRound):
     loss: Loss  # as it stood in this round
     y: Floats  # as the loss takes it
     before: Floats
+
+
+def given_rounds(settings: GradientSettings, trees: Sequence[Sequence[Tree]]) -> list[GradientRound]:
+    """Of trees that came with their values. That is enough to score any row, so no loop is run."""
+    rounds = []
+    for number, own in zip(settings.numbers, trees, strict=True):
+        values: list[Any] = [tree.stored("outputs", None) for tree in own]
+        rounds.append(GradientRound.of(number, own, values, settings.rate(number), settings.carry, kept=True))
+    return rounds
 
 
 def of_class(values: Floats, for_class: int | None) -> Floats:

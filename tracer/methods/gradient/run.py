@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain, repeat
 from typing import Any, Self
 
@@ -83,12 +84,13 @@ class GradientRun(Run[GradientRound, WorkedGradientRound]):
         return type(self)(self.data, replace(self.settings, learning_rate=rate), self.learner, self.notes)
 
     def fitting(self, progress: Progress) -> Iterator[WorkedGradientRound]:
-        self.overshot, first, is_stuck = [], None, False
+        self.overshot = overshot = list[int]()
+        first, is_stuck = None, False
         for worked in super().fitting(progress):
             if worked.round.number and worked.round.kept:
                 first = first or worked
                 if self._loss_rises(worked, worked):
-                    self.overshot = [*self.overshot, worked.round.number]
+                    overshot.append(worked.round.number)
                 self.ends_worse = self._loss_rises(first, worked)
                 if self.settings.carry != EXACT and not is_stuck and (worked.score == worked.before).all():
                     note = (
@@ -124,11 +126,16 @@ class GradientRun(Run[GradientRound, WorkedGradientRound]):
     def loop(self, learner: Learner) -> Iterator[WorkedGradientRound]:
         return gradient_boosting(self.data, self.settings, learner)
 
-    @property
+    @cached_property
     def main_metric(self) -> Metric:
         return self.settings.loss.main_metric
 
     def metrics(self, number: int = 0) -> Sequence[Metric]:
+        return self._metrics
+
+    @cached_property
+    def _metrics(self) -> Sequence[Metric]:
+        """Every round asks for them, and a loss builds their formulas afresh."""
         return self.settings.loss.metrics
 
     def predictions(self, score: Floats) -> NDArray[Any]:
@@ -166,6 +173,7 @@ class GradientRun(Run[GradientRound, WorkedGradientRound]):
         zero, learner = np.zeros_like(y), GivenTrees(repeat(lone_root()), self.learner)
         residuals = np.atleast_2d(loss.for_initial_tree.residual(y, zero))
         fits = [learner.fit(Goal(SquaredError(0), residual, None)) for residual in residuals]
-        record = GradientRound.of(0, fits, list(np.atleast_2d(self.start)), rate=1, carry=EXACT, kept=True)
+        trees = [fit.tree for fit in fits]
+        record = GradientRound.of(0, trees, list(np.atleast_2d(self.start)), rate=1, carry=EXACT, kept=True)
         score = self.start_score(len(self.data.train), self.data.train.base_margin)
         return WorkedGradientRound(round=record, fits=fits, loss=loss, y=y, before=zero, score=score)
