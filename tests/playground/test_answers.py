@@ -15,6 +15,7 @@ from tracer.api.gallery import example_names, load_example
 from tracer.cli.app import main
 from tracer.playground.answers import answer
 from tracer.playground.challenges import CHALLENGES
+from tracer.playground.state import State, with_method
 
 
 def ask(do, content=None, **request):
@@ -121,6 +122,17 @@ def test_the_axes_hold_still_under_a_dragged_point():
         axis["range"] for axis in ask("view", state=moved, ranges=ranges, only_board=True)["handles"]["axes"]
     ] == ranges
     assert ask("view", state=moved, ranges=ranges)["handles"]["axes"][0]["range"][1] > ranges[0][1]
+
+
+def test_adaboost_turns_to_numbers_only_for_a_continuous_target():
+    def options(targets, **earlier):
+        text = "x,y\n" + "".join(f"{x},{y}\n" for x, y in enumerate(targets))
+        state = State.from_json(read(text, method="gbm")["state"])
+        return with_method(state, "adaboost", earlier).typed
+
+    assert options([0.5, 1.5, 2.5, 2.5])["convention"] == "r2"
+    assert "convention" not in options([0.5, 0.5, 1.5, 1.5])
+    assert options([0, 0, 1, 1, 2, 2], convention="textbook")["convention"] == "textbook"
 
 
 def test_another_method_keeps_the_table_and_suits_itself_to_it():

@@ -106,7 +106,7 @@ def read_target(column: ColumnReader, task: Task, positive: object, categorical:
     if numeric and (task.takes == "number" or (task.takes == "either" and len(values) > 2)):
         if positive is not None:
             raise TracerError(f"--positive is for a target with two classes, but {name} is fitted as a number.")
-        if task.takes == "either" and not _look_continuous(values, len(found)):
+        if task.takes == "either" and not look_continuous(values, len(found)):
             column.reader.notes.append(
                 f"Fitted {name} as a number. If its {len(values)} values are classes, add {task.otherwise}."
             )
@@ -130,7 +130,7 @@ def read_target(column: ColumnReader, task: Task, positive: object, categorical:
     )
 
 
-def _look_continuous(values: NDArray[Any], rows: int) -> bool:
+def look_continuous(values: NDArray[Any], rows: int) -> bool:
     return bool((values % 1).any()) or len(values) > min(_MOST_NUMBERED_CLASSES, max(3, rows / 2))
 
 
@@ -143,7 +143,7 @@ def _check_classes(name: str, values: NDArray[Any], rows: int, numeric: bool, ta
             f"{task.who} is for two classes, but the target {name} has {count:,} values "
             f"({listing(values.tolist(), 5)}). Use {task.otherwise}, or choose another --target."
         )
-    if numeric and _look_continuous(values, rows):
+    if numeric and look_continuous(values, rows):
         raise TracerError(
             f"The target {name} looks continuous ({count:,} different numbers), and {task.who} needs classes. Use "
             f"{task.otherwise}, choose another --target, or add --categorical {name} if the numbers are classes."

@@ -9,9 +9,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from tracer.api.gallery import load_example
 from tracer.api.resolve import Result, read_tables, run_method, workbook_options
 from tracer.data.raw import RawTable
+from tracer.data.target import look_continuous
 from tracer.errors import TracerError, quoted, suggestion
 from tracer.maths.numbers import plain
 from tracer.methods import METHODS
@@ -196,12 +200,20 @@ def suited(state: State) -> State:
     """For a method that was picked apart from the table: what it needs, to have anything to show on this one."""
     if state.method == "xgboost" and len(state.table.rows) <= _FEW_ROWS and "min_child_weight" not in state.typed:
         return state.with_options(min_child_weight="0")
-    if state.method == "adaboost":
-        try:
-            run_of(state)
-        except TracerError as error:
-            return state.with_options(convention="r2") if "--convention r2" in str(error) else state
+    if state.method == "adaboost" and _targets(state) is None:
+        for_numbers = state.with_options(convention="r2")
+        if (y := _targets(for_numbers)) is not None and look_continuous(np.unique(y), len(y)):
+            return for_numbers
     return state
+
+
+def _targets(state: State) -> NDArray[Any] | None:
+    """Of all its rows, or None if it cannot be run."""
+    try:
+        data = run_of(state).run.data
+    except TracerError:
+        return None
+    return np.concatenate([rows.y for rows in data.row_sets.values()])
 
 
 def with_method(state: State, method: str, earlier: Typed) -> State:
