@@ -36,6 +36,11 @@ def suggestion(typed: str, known: Iterable[str]) -> str:
     return f"Choose from {listing(by_folded.values(), 30)}."
 
 
+def first_line(error: Exception) -> str:
+    """Of what another library says."""
+    return str(error).strip().partition("\n")[0]
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

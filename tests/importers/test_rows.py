@@ -11,6 +11,7 @@ from scipy import sparse
 from sklearn import ensemble
 
 import tracer
+from tracer.data.columns import word_for
 
 RANDOM = np.random.default_rng(0)
 X = pd.DataFrame({"a": RANDOM.normal(size=120).round(2), "b": RANDOM.random(120) < 0.4})
@@ -90,12 +91,12 @@ def sized(categories):
 
 
 @pytest.mark.parametrize("categories", [[10, 20, 30], [2.5, 1.0, 0.0], ["small", "medium", "large"]], ids=str)
-def test_lightgbm_has_ordered_categories_as_their_codes(categories):
+def test_lightgbms_ordered_categories_are_cut_in_their_order(categories):
     model, x, y = sized(categories)
     expected = model.predict(x)
     trace = tracer.from_model(model, x, y, test=(x[:30], y[:30]))
-    (note,) = trace.notes
-    assert "'size' is shown by its codes" in note
+    assert trace.notes == []
+    assert trace.splits().category[0] == word_for(categories[0])
     close(trace.summary().holdout_mse.iloc[-1], ((y - expected)[:30] ** 2).mean())
 
     plain, codes = x.astype({"size": object}), x.assign(size=x["size"].cat.codes).to_numpy(float)
@@ -115,8 +116,9 @@ def test_lightgbm_has_ordered_categories_as_their_codes(categories):
     # The model goes by its own list of categories, and takes any other for a gap.
     others = x.assign(size=x["size"].cat.rename_categories([categories[2], 77, categories[0]]))
     close(trace.predict(others), model.predict(others))
-    with pytest.raises(tracer.TracerError, match="is not one of the model's categories"):
-        trace.predict(plain.assign(size=77))
+    close(trace.predict(plain.assign(size=77)), model.predict(x.assign(size=pd.Categorical([77] * len(x)))))
+    with pytest.raises(tracer.TracerError, match="is not a category's code"):
+        trace.predict(codes + 3)
 
 
 def test_a_files_categories_are_found_by_their_values(cli):

@@ -277,10 +277,10 @@ def from_model(
     1      2      x1        2.5
     """
     from tracer.api.resolve_model import open_model
-    from tracer.importers.reading import read_model
     from tracer.importers.rows import GivenRows, model_frame
+    from tracer.importers.wrappers import read_wrapped
 
-    fitted = read_model(model)
+    fitted = read_wrapped(model)
     if not is_array(X) or y is None or (weights is not None and sample_weight is not None):
         raise TracerError("from_model takes X as an array or a DataFrame, y beside it, and at most one set of weights.")
     train = GivenRows(X, base_margin)

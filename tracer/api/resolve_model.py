@@ -1,10 +1,13 @@
 """Reads a fitted model and its rows, checks them against each other, and gives the run."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from tracer.api.resolve import Deferred, Result, command_line, fields_of, input_paths, read_tables
+from tracer.data.arrays import is_bare
 from tracer.data.dataset import Floats
 from tracer.data.roles import DataOptions
 from tracer.data.sources import Source
@@ -12,8 +15,8 @@ from tracer.importers.checking import Check
 from tracer.importers.evidence import Evidence
 from tracer.importers.fitted import FittedModel
 from tracer.importers.lesson import ModelLesson
-from tracer.importers.opening import Opened
-from tracer.importers.rows import GivenRows, ModelReader, class_order, model_data, model_options, with_base_margins
+from tracer.importers.ranked import RankedCandidates
+from tracer.importers.rows import GivenRows, ModelReader, model_options, with_base_margins
 from tracer.methods import METHODS
 from tracer.trace.options import MODEL_OPTIONS, Options, checked
 from tracer.trace.run import AnyRun, Story
@@ -25,8 +28,21 @@ _IN_A_FILE = GivenRows()
 class _ModelResult(Result):
     reader: ModelReader
 
+    @property
+    def needed_columns(self) -> Sequence[str]:
+        return self.reader.needed
+
     def features_of(self, source: Any, wanted_by: str = "predict") -> Floats:
         return self.reader.features_of(source, self.run.data.features, wanted_by)
+
+
+def _reader_for(model: FittedModel, X: Any) -> type[ModelReader]:
+    categories = model.categories
+    if model.steps or categories.searches or (categories.unplaced_lists and not is_bare(X)):
+        from tracer.importers.encoding.reader import EncodedReader  # which loads pandas
+
+        return EncodedReader
+    return ModelReader
 
 
 def open_model(
@@ -41,19 +57,18 @@ def open_model(
     options = checked(given, MODEL_OPTIONS)
     table, test_table, reading = read_tables(source, options)
     roles = model_options(fitted, table, DataOptions(**fields_of(DataOptions, options)))
-    reader = ModelReader(fitted, roles.features or (), reading, roles.decimal).taught_by(table, train.X)
-    table = reader.coded(table, train.X, "the model")
-    test_table = reader.coded(test_table, test.X, "--test") if test_table else None
-    data = model_data(fitted, table, test_table, roles)
-    opened = Opened(fitted, with_base_margins(fitted, data, class_order(fitted, data), train, test))
+    reader = _reader_for(fitted, train.X)(fitted, roles.features or (), reading, roles.decimal, table, train.X)
+    opened = reader.opened(test_table, test.X, roles)
+    opened = replace(opened, data=with_base_margins(fitted, opened.data, opened.order, train, test))
+    data = opened.data
 
     notes = [*data.notes, *reader.notes(), *fitted.unknown]
     if fitted.answers is None:
         notes.append(f"{fitted.why_no_answers}, so the predictions were not checked against its own.")
     else:
         check = Check(opened, reader, fitted.answers)
-        of_held_out = check.of(data.held_out, test.X) if data.held_out else []
-        notes += check.of(data.train, train.X) or of_held_out
+        of_held_out = check.of(data.held_out, test_table or table, test.X) if data.held_out else []
+        notes += check.of(data.train, table, train.X) or of_held_out
     evidence = Evidence(opened)
     notes += evidence.doubts()
     restraints = list(fitted.restraints)
@@ -64,7 +79,8 @@ def open_model(
     inputs = input_paths(model, source, options.get("test"))
 
     def result(run: AnyRun) -> Result:
-        lesson = ModelLesson(METHODS[fitted.method].lesson(run), restraints, evidence.gives_its_values)
+        candidates = partial(RankedCandidates, restraints=restraints, groupings=reader.groupings)
+        lesson = ModelLesson(METHODS[fitted.method].lesson(run), candidates, evidence.gives_its_values)
         story = Story(tuple(notes), command)
         return _ModelResult(run, lesson, story, inputs, reading, roles.decimal, reader.names, reader=reader)
 

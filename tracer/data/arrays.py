@@ -26,6 +26,11 @@ def is_bare(X: object) -> bool:
     return is_array(X) and not hasattr(X, "columns")
 
 
+def is_flat(X: Any) -> bool:
+    """Whether it is a Series, or an array with one value a row."""
+    return is_array(X) and width_of(X) == 1 and np.ndim(X) == 1
+
+
 def is_sparse(X: object) -> bool:
     """One of SciPy's matrices or arrays."""
     return hasattr(X, "tocsr")

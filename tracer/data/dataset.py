@@ -1,6 +1,6 @@
 """A checked table, ready to boost."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -27,6 +27,16 @@ class Feature:
     is_grouped: bool = False  # a fitted model's categories: a split may send several left, and a gap stays NaN
     # By their places in the model, the names of the columns that a fitted pipeline makes of it, if it makes several.
     parts: Mapping[int, str] = field(default_factory=dict)
+
+    def names_of(self, codes: Iterable[int]) -> list[str]:
+        return [self.categories[code] for code in sorted(codes)]
+
+
+def in_braces(names: Sequence[str]) -> str:
+    """A group of categories. One alone needs no braces, and one that has a comma is quoted."""
+    if len(names) == 1:
+        return names[0]
+    return "{" + ", ".join(repr(name) if set(name) & set(",{}") else name for name in names) + "}"
 
 
 @dataclass(frozen=True, eq=False)

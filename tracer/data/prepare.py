@@ -73,7 +73,7 @@ def _dataset(table: RawTable, test_table: RawTable | None, options: DataOptions,
         else learn_feature(name, column, training, index in roles.categorical, keeps_gaps)
         for name, index, column in zip(names, roles.features, whole.columns, strict=True)
     )
-    _note_gaps(whole, features, usable, notes)
+    _note_gaps(whole, features, usable, task, notes)
     train = whole.rows(features, training)
     test = whole.rows(features, held_out) if len(held_out) else None
     if test_table is not None:
@@ -197,12 +197,12 @@ def _usable_rows(table: _Table, names: Sequence[str], options: DataOptions, note
     return np.flatnonzero(usable)
 
 
-def _note_gaps(table: _Table, features: Sequence[Feature], usable: Ints, notes: list[str]) -> None:
+def _note_gaps(table: _Table, features: Sequence[Feature], usable: Ints, task: Task, notes: list[str]) -> None:
     for feature, column in zip(features, table.columns, strict=True):
         if count := int(gaps_in(column)[usable].sum()):
             gaps = f"{counted(count, 'gap')} in {quoted(feature.name)} of {table.reader.table.source}"
             if math.isnan(feature.filling):
-                note = f"Kept {gaps}: each split learns which side they take."
+                note = f"Kept {gaps}: {task.how_gaps_go}."
             elif feature.categories:
                 note = f"Filled {gaps} with the category {MISSING}."
             else:
@@ -245,7 +245,7 @@ def _test_rows(
     columns = read_like(reader, features, "--test")
     table = _Table(reader, numbers, columns, target.read(reader[target_index]), weight, None)
     usable = _usable_rows(table, [feature.name for feature in features], options, notes)
-    _note_gaps(table, features, usable, notes)
+    _note_gaps(table, features, usable, target.task, notes)
     notes += reader.notes
     return table.rows(features, usable)
 

@@ -26,7 +26,9 @@ _FORMATS = _WORKBOOKS | {".arff": "weka"}
 _UNREAD = (".xlsb", ".numbers", ".parquet", ".json", ".zip", ".pdf", ".html")
 
 
-def read_table(source: Source, options: ReadOptions) -> RawTable:
+def read_table(source: "Source | RawTable", options: ReadOptions) -> RawTable:
+    if isinstance(source, RawTable):
+        return source
     suffix = Path(source).suffix.lower() if isinstance(source, str | os.PathLike) else ""
     for flag, value in (("--sheet", options.sheet), ("--range", options.range)):
         if value is not None and suffix not in _WORKBOOKS:

@@ -129,7 +129,7 @@ class Table:
     area: str = ""  # the name of its Area, if rows may be typed into it
     in_use: Span | None = None  # 1 for each line that is not spare
     foremost: Sequence[int] = ()  # the rows to show first, where a long table must fit a screen
-    cuts: Mapping[int, tuple[int, float]] | None = None  # by row, the feature and the value at which it would cut
+    cuts: Mapping[int, tuple[float, ...]] | None = None  # by row, the feature, and its threshold or its categories
     is_given: bool = False  # by the user, and not computed
     folds: bool = True  # whether a live workbook folds its spare lines away
 

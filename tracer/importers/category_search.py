@@ -31,7 +31,11 @@ class CategorySums(NamedTuple):
 
 class CategorySearch(ABC):
     extra_lambda = 0.0  # added to the cover of each side
-    method: str  # in a sentence or two, for the reader
+
+    @property
+    def remark(self) -> str:
+        """Beside its candidates."""
+        return ""
 
     def for_a_column_of(self, categories: int) -> "CategorySearch":
         """The search that the library makes where there are this many."""
@@ -50,7 +54,7 @@ class OneAgainstTheRest(CategorySearch):
     tries_gaps_on_both_sides: bool = False
 
     @property
-    def method(self) -> str:  # type: ignore[override]
+    def remark(self) -> str:
         return (
             f"With under {self.max_cat_to_onehot} categories (max_cat_to_onehot), {self.library} tries each against "
             "the rest."
@@ -68,10 +72,15 @@ class OrderedSearch(CategorySearch):
 
     smoothing: float
 
+    @property
+    @abstractmethod
+    def method(self) -> str:
+        """Which cuts of the order it tries."""
+
     def ratio(self, sums: CategorySums, similarity: Similarity) -> Floats:
         return sums.G / (sums.H + self.smoothing)
 
-    def ratio_formula(self, G: Expr, H: Expr) -> Expr:
+    def ratio_formula(self, G: Expr, H: Expr, similarity: Similarity) -> Expr:
         return G / (H + self.smoothing)
 
     @abstractmethod
@@ -88,10 +97,13 @@ class HistogramBoostingSearch(OrderedSearch):
     """After `_find_best_bin_to_split_category`, in scikit-learn's splitting.pyx."""
 
     smoothing = 10.0
-    method = (
-        "scikit-learn tries the first few of this order against the rest, and then the last few. It leaves out a "
-        "category with the cover of under 10 average rows, which stays with the rest."
-    )
+
+    @property
+    def method(self) -> str:
+        return (
+            "scikit-learn tries the first few of this order against the rest, and then the last few. A category with "
+            "less cover than 10 average rows has no ratio, and stays with the rest."
+        )
 
     def takes_part(self, sums: CategorySums) -> Bools:
         return sums.support >= self.smoothing
@@ -109,10 +121,12 @@ class XGBoostSearch(OrderedSearch):
     max_cat_to_onehot: int
     max_cat_threshold: int
 
-    method = (
-        "The ratio is the value that a leaf of that category would get. XGBoost tries each cut of this order, with "
-        "any gaps on each side in turn."
-    )
+    @property
+    def method(self) -> str:
+        return (
+            "The ratio is the value that a leaf of that category would get. XGBoost tries each cut of this order, with "
+            "any gaps on each side in turn."
+        )
 
     def for_a_column_of(self, categories: int) -> CategorySearch:
         if categories >= self.max_cat_to_onehot:
@@ -122,8 +136,8 @@ class XGBoostSearch(OrderedSearch):
     def ratio(self, sums: CategorySums, similarity: Similarity) -> Floats:
         return similarity.leaf_values(sums.G, similarity.some_cover(sums.H))
 
-    def ratio_formula(self, G: Expr, H: Expr) -> Expr:
-        return guard(Similarity.has_cover_formula(H), Similarity.leaf_formula(G, H), 0)
+    def ratio_formula(self, G: Expr, H: Expr, similarity: Similarity) -> Expr:
+        return guard(similarity.has_cover_formula(H), similarity.leaf_formula(G, H), 0)
 
     def takes_part(self, sums: CategorySums) -> Bools:
         return ~sums.is_gap
@@ -147,7 +161,13 @@ class LightGBMSearch(OrderedSearch):
     min_data_per_group: int
 
     @property
-    def method(self) -> str:  # type: ignore[override]
+    def remark(self) -> str:
+        return f"For a group of categories, LightGBM adds cat_l2 = {self.cat_l2:g} to each side's cover." * bool(
+            self.cat_l2
+        )
+
+    @property
+    def method(self) -> str:
         return (
             "LightGBM tries the first few of this order against the rest, and then the last few. Each cut must add "
             f"about {self.min_data_per_group:,} rows (min_data_per_group), and leave as many. Gaps, and categories of "

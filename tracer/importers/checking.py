@@ -9,10 +9,11 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from tracer.data.arrays import is_array, is_sparse, width_of
+from tracer.data.arrays import is_array, is_flat, is_sparse
 from tracer.data.dataset import Floats, Rows
+from tracer.data.raw import RawTable
 from tracer.data.sources import read_table
-from tracer.errors import TracerError, counted
+from tracer.errors import TracerError, counted, first_line
 from tracer.importers.fitted import Answers
 from tracer.importers.opening import Opened
 from tracer.importers.rows import ModelReader
@@ -31,8 +32,8 @@ class Check:
     reader: ModelReader
     answers: Answers
 
-    def of(self, rows: Rows, X: Any) -> list[str]:
-        """`rows` were read from X, or else from a file. Refuses a difference, and gives a note on a mere tie."""
+    def of(self, rows: Rows, table: RawTable, X: Any) -> list[str]:
+        """Refuses a difference, and gives a note on a mere tie. The table that `rows` are from is X's, or a file's."""
         if is_array(X):
             x = self.reader.features_of(X, self.opened.data.features, "predict")
             # The tables show the rows as they were first read, and `predict` reads them afresh.
@@ -41,7 +42,7 @@ class Check:
             X = self._as_the_model_takes(X)
         else:
             x = rows.x
-            X = np.ascontiguousarray(rows.x.T)
+            X = self.reader.for_the_model(table, rows)
 
         run = self.opened.predictor
         score = run.score(x)
@@ -78,23 +79,24 @@ class Check:
         """With its values and types untouched: a DataFrame's features in the model's order, a flat X as a column."""
         import pandas as pd
 
+        if self.opened.model.steps and is_flat(X):  # as a vectorizer takes its text
+            return X
         if isinstance(X, pd.Series):
             X = X.to_frame(self.reader.names[0])
         if isinstance(X, pd.DataFrame):
             table = read_table(X, self.reader.reading)
             features = X.iloc[:, [table.find(name, "the model") for name in self.reader.names]]
             return features.set_axis(list(self.opened.model.feature_names) or features.columns, axis=1)
-        return np.reshape(X, (-1, 1)) if width_of(X) == 1 and np.ndim(X) == 1 else X
+        return np.reshape(X, (-1, 1)) if is_flat(X) else X
 
     def _ask(self, call: Callable[[Any], Any], X: Any) -> NDArray[Any]:
         try:
             with warnings.catch_warnings(action="ignore"):  # such as that an array lacks the features' names
                 return np.asarray(call(X))
         except Exception as error:  # each library has errors of its own
-            reason = str(error).strip().partition("\n")[0]
             raise TracerError(
                 f"This {self.opened.model.name} model cannot predict these rows. Give them as its fit had them. "
-                f"It says: {reason}"
+                f"It says: {first_line(error)}"
             ) from error
 
     def _refuse(self, what: str) -> NoReturn:

@@ -55,7 +55,7 @@ class FittedModel:
     method: str  # the one of ours whose tables show it
     options: Options  # that method's, as the model has them
     rounds: Sequence[Sequence[Nodes]]  # a tree a round, or a tree a class
-    feature_count: int
+    feature_count: int | None  # None if it does not say
     feature_names: Sequence[str] = ()
     spelt: Callable[[str], str] = str  # how the library would spell a column's name
     classes: int = 0

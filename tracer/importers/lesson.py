@@ -2,15 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 
 from tracer.document.display import Display
 from tracer.document.evaluate import Evaluator, Unavailable
 from tracer.document.model import Cell, Column, Document, Step, Table
-from tracer.importers.ranked import RankedCandidates
 from tracer.lessons.lesson import Lesson
 from tracer.lessons.live.size import LiveSize
 from tracer.lessons.plan import Plan
+from tracer.lessons.tables.candidates import CandidateMaker
 from tracer.maths.expr import join
 from tracer.maths.notation import PLAIN, Notation
 from tracer.trace.run import Story
@@ -62,8 +61,8 @@ class _NeverLive(LiveSize):
 class ModelLesson:
     """Stands in for the lesson that it wraps."""
 
-    def __init__(self, lesson: Lesson, restraints: Sequence[str], gives_its_values: bool) -> None:
-        lesson.candidate_table = partial(RankedCandidates, restraints=restraints)
+    def __init__(self, lesson: Lesson, candidate_table: CandidateMaker, gives_its_values: bool) -> None:
+        lesson.candidate_table = candidate_table
         self.run, self.live_size = lesson.run, _NeverLive(lesson.run)
         self.context, self.margin_section, self.fit_figure = lesson.context, lesson.margin_section, lesson.fit_figure
         self._lesson, self._gives_its_values = lesson, gives_its_values

@@ -1,6 +1,6 @@
 """A method's own loop replays a model's trees on the rows given."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import repeat
@@ -8,22 +8,25 @@ from typing import Any
 
 import numpy as np
 
+from tracer.data.columns import word_for
 from tracer.data.dataset import Dataset, Floats, Rows
+from tracer.errors import TracerError, listing
 from tracer.importers.fitted import FittedModel
 from tracer.importers.fitted_trees import FittedTree, fitted_trees
-from tracer.importers.rows import class_order
 from tracer.methods import METHODS
 from tracer.methods.gradient.loop import GradientSettings, given_rounds
 from tracer.methods.xgboost.loop import XGBoostSettings
 from tracer.trace.run import AnyRun
 from tracer.trees.grow import Grower
-from tracer.trees.learner import GivenTrees
+from tracer.trees.learner import GivenTrees, Learner
+from tracer.trees.shape import TreeShape
 
 
 @dataclass(frozen=True, eq=False)
 class Opened:
     model: FittedModel
     data: Dataset
+    explainer: Callable[[Dataset, TreeShape], Learner] = Grower  # lists the candidates of its splits
 
     @cached_property
     def order(self) -> list[int]:
@@ -80,7 +83,7 @@ class Opened:
         if isinstance(settings, XGBoostSettings):
             derivatives = replace(settings.derivatives, weight=data.train.weight, softmax_factor=model.softmax_hessian)
             settings = replace(settings, gamma=None, derivatives=derivatives)
-        run = type(ours)(data, settings, GivenTrees(trees, Grower(data, shape)))
+        run = type(ours)(data, settings, GivenTrees(trees, self.explainer(data, shape)))
         run.title = model.name
         run.own_importance = model.own_importance
         return run
@@ -95,3 +98,13 @@ class Opened:
             run.rounds = [worked.round for worked in run.worked_rounds(run.learner)]
         run.data = self.data
         return run
+
+
+def class_order(model: FittedModel, data: Dataset) -> list[int]:
+    """For each of our classes, its place among the model's. A booster's are in sort order, as ours are."""
+    theirs, ours = [word_for(label) for label in model.labels], [word_for(label) for label in data.classes]
+    if not theirs:
+        return list(range(model.classes))
+    if set(theirs) != set(ours):
+        raise TracerError(f"The model's classes are {listing(theirs)}, but the target's are {listing(ours)}.")
+    return [theirs.index(label) for label in ours]

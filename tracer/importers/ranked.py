@@ -1,22 +1,57 @@
 """The candidates of a fitted model's node, among which its own cut need not be the best."""
 
 import math
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tracer.document.model import Column, Kind
+from tracer.document.model import Column, Kind, Step
+from tracer.importers.category_search import CategorySearch, OrderedSearch
 from tracer.lessons.tables.candidates import CandidateTable
-from tracer.maths.expr import Expr, join
+from tracer.maths.expr import Expr, join, lift
+from tracer.trees.criterion import Terms
+from tracer.trees.shape import Scan
+
+if TYPE_CHECKING:
+    from tracer.importers.encoding.groups import Grouping
 
 
 class RankedCandidates(CandidateTable):
     """The model's cut, wherever it stands among those that the rows allow."""
 
-    def __init__(self, *arguments: Any, restraints: Sequence[str]) -> None:
+    def __init__(self, *arguments: Any, restraints: Sequence[str], groupings: "Mapping[int, Grouping]") -> None:
         super().__init__(*arguments)
         self._restraints = restraints
+        self._groupings = groupings
+
+    def _search_of(self, feature: int) -> CategorySearch | None:
+        return self._groupings[feature].search if feature in self._groupings else None
+
+    @property
+    def _own_feature(self) -> int:
+        assert self._cells.tree is not None
+        return int(self._cells.tree.feature[self._cells.node_keys.index(self._node)])
+
+    def earlier_steps(self) -> list[Step]:
+        fit, search = self._cells.fit, self._search_of(self._own_feature)
+        if not (fit and self._weight and isinstance(search, OrderedSearch)):
+            return []
+        from tracer.importers.encoding.order_table import OrderTable  # which loads pandas
+
+        grouping = self._groupings[self._own_feature]
+        return [OrderTable(self._cells, fit, self._node, grouping, search, self._target, self._weight).step()]
+
+    def _terms(self, scan: Scan) -> Terms:
+        search = self._search_of(scan.feature)
+        return replace(super()._terms(scan), extra_lambda=search.extra_lambda if search else 0.0)
+
+    def exclusions(self) -> list[Expr]:
+        """With anything else that is special to the model's own cut."""
+        search = self._search_of(self._own_feature)
+        remarks = [lift(f" {search.remark}")] if search and search.remark else []
+        return [*remarks, *super().exclusions()]
 
     @property
     def finding(self) -> Expr:
@@ -37,7 +72,7 @@ class RankedCandidates(CandidateTable):
             node.rule,
         )
         if self.winner is None:
-            return join(opening, ", is not among these rows' candidates: it leaves too few of them on one side.")
+            return join(opening, ", is not among these rows' candidates", self._why_not_listed())
         line, merit = self.keys.index(self.winner), self.own[criterion.merit].at(self.winner)
         rank, count = int(found["rank"][line]), int(found["count"][line])
         if rank == 1:
@@ -53,6 +88,11 @@ class RankedCandidates(CandidateTable):
             f", ranks {rank:,} of {count:,}: its {criterion.score_name} is ", merit, ", and the best is ", best
         )
         return join(opening, figures, f". {why_not_best(self._restraints)}")
+
+    def _why_not_listed(self) -> str:
+        if self._search_of(self._own_feature):
+            return f". {why_not_best(self._restraints)}"
+        return ": it leaves too few of them on one side."
 
     def _rank_columns(self) -> list[Column]:
         return [Column(self.own.rank, "Rank", self._engine("rank"), kind=Kind.COUNT)]

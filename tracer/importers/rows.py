@@ -14,13 +14,14 @@ from tracer.data.raw import RawTable, ReadOptions, clean_name
 from tracer.data.roles import DataOptions, find_all
 from tracer.data.sources import read_table
 from tracer.data.target import Task
-from tracer.errors import TracerError, counted, listing, quoted
+from tracer.errors import TracerError, counted, listing
 from tracer.importers.fitted import FittedModel
+from tracer.importers.opening import Opened, class_order
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_CATEGORIES_NOTED = 4
+    from tracer.importers.encoding.groups import Grouping
 
 
 class GivenRows(NamedTuple):
@@ -33,7 +34,7 @@ class GivenRows(NamedTuple):
 def model_frame(model: FittedModel, X: Any, names: Sequence[str] = ()) -> "pd.DataFrame":
     """An array's columns get these names, or else the model's. A table of Arrow's or Polars's keeps its own."""
     own_names = list(getattr(X, "column_names", getattr(X, "columns", ())))
-    frame = feature_frame(X, own_names or names or model.feature_names, model.absent)
+    frame = feature_frame(X, own_names or names or model.feature_names, 0.0 if model.steps else model.absent)
     if model.rounds_whole_numbers and is_bare(X) and not is_sparse(X) and np.asarray(X).dtype.kind in "iu":
         return frame.astype(np.float32)
     return frame
@@ -41,64 +42,76 @@ def model_frame(model: FittedModel, X: Any, names: Sequence[str] = ()) -> "pd.Da
 
 @dataclass(frozen=True, eq=False)
 class ModelReader:
+    """For a model whose trees split the user's own numbers."""
+
     model: FittedModel
-    names: Sequence[str]  # of the features, in the model's order
+    names: Sequence[str]  # of the user's columns, in the model's order
     reading: ReadOptions
     decimal: str | None
-    categories: Mapping[str, Sequence[Any]] | None = None  # by feature, once some table has shown whose they are
+    table: RawTable  # of the training rows
+    X: Any  # that it was made from, unless that was a file
 
-    def taught_by(self, table: RawTable, X: Any) -> "ModelReader":
-        """With the categories settled by the training rows, unless they are in an array."""
-        return self if is_bare(X) else replace(self, categories=self._categories_in(table))
+    @property
+    def needed(self) -> Sequence[str]:
+        """The columns that a new row must have."""
+        return self.names
+
+    def opened(self, test: RawTable | None, test_X: Any, options: DataOptions) -> Opened:
+        test = self._with_codes(test, test_X) if test else None
+        return Opened(self.model, model_data(self.model, self.table, test, options))
 
     def features_of(self, rows: Any, features: Sequence[Feature], wanted_by: str) -> Floats:
         """Of new rows: (features, rows)."""
-        source = model_frame(self.model, rows, self.names) if is_array(rows) else rows
-        table = self.coded(read_table(source, self.reading), rows, wanted_by)
-        return new_rows(table, features, self.decimal, wanted_by)
+        return new_rows(self._with_codes(self._table_of(rows), rows), features, self.decimal, wanted_by)
 
-    def coded(self, table: RawTable, X: Any, wanted_by: str) -> RawTable:
-        """The table that was made from X, with each category as its code. An array holds the codes already."""
-        if is_bare(X):
+    def for_the_model(self, table: RawTable, rows: Rows) -> Any:
+        """Rows that came from a file, as something that its library can predict."""
+        return np.ascontiguousarray(rows.x.T)
+
+    @property
+    def groupings(self) -> "Mapping[int, Grouping]":
+        return {}
+
+    def notes(self) -> list[str]:
+        return []
+
+    def _table_of(self, rows: Any) -> RawTable:
+        return read_table(model_frame(self.model, rows, self.names) if is_array(rows) else rows, self.reading)
+
+    def _with_codes(self, table: RawTable, X: Any) -> RawTable:
+        """Where the training rows were an array of LightGBM's codes, a table's categories become codes too."""
+        if is_bare(X) or not is_bare(self.X) or self.model.steps:
             return table
         reader = Reader(table, self.decimal)
         columns = list(table.columns)
-        for name, categories in (self.categories or self._categories_in(table)).items():
-            column = reader[table.find(name, wanted_by)]
-            codes = _codes(column, categories)
-            # To the library, a category that it never met is a gap. In a plain column it is likelier to be a slip.
-            if column.name not in table.categorical and (unknown := np.isnan(codes) & ~column.gaps()).any():
-                column.fail_at(int(unknown.argmax()), f"is not one of the model's categories, {listing(categories)}.")
-            columns[column.index] = codes
-        return replace(table, columns=columns)
+        lists = unplaced_lists_in(table, self.model, self.names, self.decimal)
+        for place, categories in lists.items():
+            index = table.find(self.names[place], "the model")
+            columns[index] = _codes(reader[index], categories)
+        return replace(table, columns=columns, frame=None) if lists else table
 
-    def _categories_in(self, table: RawTable) -> dict[str, Sequence[Any]]:
-        """The model records lists of categories, but not whose they are. pandas marks those columns; a file cannot."""
-        lists = self.model.categories.unplaced_lists
-        if not lists:
-            return {}
-        reader = Reader(table, self.decimal)
-        columns = {name: reader[table.find(name, "the model")] for name in self.names}
-        marked = [name for name, column in columns.items() if column.name in table.categorical]
-        if len(marked) == len(lists):
-            return dict(zip(marked, lists, strict=True))
-        lists = [own for own in lists if list(own) != list(range(len(own)))]  # these are their own codes
-        fitting = [name for name, column in columns.items() if any(_holds(column, own) for own in lists)]
-        if len(fitting) != len(lists) or not all(map(_holds, map(columns.__getitem__, fitting), lists)):
-            raise TracerError(
-                f"This {self.model.name} model was fitted to pandas categories, such as {listing(lists[0])}, and "
-                f"{table.source} does not show which columns hold them. In Python, give a DataFrame with the dtypes "
-                "that its fit had."
-            )
-        return dict(zip(fitting, lists, strict=True))
 
-    def notes(self) -> list[str]:
-        notes = []
-        for name, categories in (self.categories or {}).items():
-            codes = [f"{quoted(own)} is {code}" for code, own in enumerate(categories[:_CATEGORIES_NOTED])]
-            rest = ", and so on" if len(categories) > _CATEGORIES_NOTED else ""
-            notes.append(f"{quoted(name)} is shown by its codes, as the model has it: {', '.join(codes)}{rest}.")
-        return notes
+def unplaced_lists_in(
+    table: RawTable, model: FittedModel, names: Sequence[str], decimal: str | None
+) -> dict[int, Sequence[Any]]:
+    """LightGBM records lists of categories, but not whose they are. pandas marks those columns; a file cannot."""
+    lists = model.categories.unplaced_lists
+    if not lists:
+        return {}
+    reader = Reader(table, decimal)
+    columns = [reader[table.find(name, "the model")] for name in names]
+    marked = [place for place, column in enumerate(columns) if column.name in table.categorical]
+    if len(marked) == len(lists):
+        return dict(zip(marked, lists, strict=True))
+    lists = [own for own in lists if list(own) != list(range(len(own)))]  # these are their own codes
+    fitting = [place for place, column in enumerate(columns) if any(_holds(column, own) for own in lists)]
+    if len(fitting) != len(lists) or not all(map(_holds, map(columns.__getitem__, fitting), lists)):
+        raise TracerError(
+            f"This {model.name} model was fitted to pandas categories, such as {listing(lists[0])}, and "
+            f"{table.source} does not show which columns hold them. In Python, give a DataFrame with the dtypes "
+            "that its fit had."
+        )
+    return dict(zip(fitting, lists, strict=True))
 
 
 def _codes(column: ColumnReader, categories: Sequence[Any]) -> Floats:
@@ -157,8 +170,12 @@ def model_data(model: FittedModel, table: RawTable, test: RawTable | None, optio
         takes_only_numbers=True,
         known_classes=list(map(word_for, model.labels)),
     )
+    if model.steps:
+        task = replace(task, how_gaps_go="each rule says which side they take")
     data = prepare(table, test, options, task)
-    if not model.takes_gaps and (gappy := [feature.name for feature in data.features if feature.has_gaps]):
+    if not (model.takes_gaps or model.steps) and (
+        gappy := [feature.name for feature in data.features if feature.has_gaps]
+    ):
         raise TracerError(
             f"This {model.name} model takes no gaps, but some values of {listing(gappy)} are missing. "
             "Fill them in as they were for its fit."
@@ -193,9 +210,10 @@ def _features(model: FittedModel, table: RawTable, options: DataOptions) -> list
     """In the model's order."""
     free = _free_columns(table, options)
     if not model.feature_names:
-        if len(free) != model.feature_count:
+        if model.feature_count not in (None, len(free)):
             raise TracerError(
-                f"The model has {counted(model.feature_count, 'feature')}, but {len(free)} were given: {listing(free)}."
+                f"The model has {counted(model.feature_count or 0, 'feature')}, but {len(free)} were given: "
+                f"{listing(free)}."
             )
         return free
     wanted = list(map(clean_name, model.feature_names))
@@ -210,13 +228,3 @@ def _features(model: FittedModel, table: RawTable, options: DataOptions) -> list
             f"The columns differ from the model's: {', and '.join(faults)}. Give just those that it was fitted to."
         )
     return [by_spelling[name] for name in wanted]
-
-
-def class_order(model: FittedModel, data: Dataset) -> list[int]:
-    """For each of our classes, its place among the model's. A booster's are in sort order, as ours are."""
-    theirs, ours = [word_for(label) for label in model.labels], [word_for(label) for label in data.classes]
-    if not theirs:
-        return list(range(model.classes))
-    if set(theirs) != set(ours):
-        raise TracerError(f"The model's classes are {listing(theirs)}, but the target's are {listing(ours)}.")
-    return [theirs.index(label) for label in ours]

@@ -2,17 +2,20 @@
 
 import math
 import re
+from collections.abc import Iterable
 
-from tracer.data.dataset import Feature, Label
+from tracer.data.dataset import Feature, Label, in_braces
 from tracer.lessons.handles import LEAF
 from tracer.maths.expr import BLANK, Expr, Value
 from tracer.maths.functions import INT, LOG10, MAX, TIDY
+from tracer.maths.groups import Group
 from tracer.maths.numbers import plain, round_half_up
 from tracer.trace.run import AnyRun
 from tracer.trees.shape import TreeShape
-from tracer.trees.tree import Tree
+from tracer.trees.tree import CutValue, Tree
 
 _RULE_PLACES = 3
+_MOST_NAMED = 6  # of the categories in a group
 OR_MISSING, IS_MISSING, IS_NOT_MISSING = " or missing", " is missing", " is not missing"
 TOO_CLOSE = 1e-13  # values within this share of each other may compare as equal in a spreadsheet
 # Control characters break XML and terminals. Their Unicode pictures keep different categories different.
@@ -32,25 +35,36 @@ def label_cell(label: Label) -> Value:
     return visible(str(label)) if isinstance(label, str | bool) else label
 
 
-def rule_openings(feature: Feature, shape: TreeShape) -> tuple[str, str]:
+def rule_openings(feature: Feature, shape: TreeShape, value: Value = BLANK) -> tuple[str, str]:
     """For the left side, and for the right."""
     left, right = ("<", "≥") if shape.strict else ("≤", ">")
-    if feature.categories:
+    if isinstance(value, Group) and len(value.members) > 1:
+        left, right = "in", "not in"
+    elif feature.categories:
         left, right = ("says", "does not say") if feature.is_votes else ("=", "≠")
     return f"{visible(feature.name)} {left} ", f"{visible(feature.name)} {right} "
 
 
-def threshold_cell(feature: Feature, threshold: float) -> Value:
-    return visible(feature.categories[int(threshold)]) if feature.categories else float(threshold)
+def threshold_cell(feature: Feature, cut: CutValue) -> Value:
+    if isinstance(cut, frozenset):
+        return group_cell(feature, cut)
+    return visible(feature.categories[int(cut)]) if feature.categories else float(cut)
 
 
-def rule_value(feature: Feature, threshold: float, spacing: float, shape: TreeShape) -> Value:
+def group_cell(feature: Feature, codes: Iterable[int]) -> Group:
+    names = list(map(visible, feature.names_of(codes)))
+    if len(names) <= _MOST_NAMED + 1:
+        return Group(in_braces(names), names)
+    return Group(in_braces([*names[:_MOST_NAMED], f"… {len(names) - _MOST_NAMED:,} more"]), names)
+
+
+def rule_value(feature: Feature, threshold: CutValue, spacing: float, shape: TreeShape) -> Value:
     """A midpoint to three places, or to as many as keep it between its neighbours.
 
     It is blank for a cut that only parts the gaps from the values, whose rule is in words.
     """
-    if feature.categories:
-        return threshold_cell(feature, threshold)
+    if isinstance(threshold, frozenset) or feature.categories:
+        return BLANK if threshold == frozenset() else threshold_cell(feature, threshold)
     if math.isinf(spacing):
         return BLANK
     if 0 < spacing < TOO_CLOSE * abs(threshold):
@@ -67,22 +81,22 @@ def rule_value_formula(threshold: Expr, spacing: Expr) -> Expr:
 def rules(run: AnyRun, tree: Tree, node: int) -> tuple[str, str]:
     """A node's best split, as the conditions for its left and right child."""
     feature, shape = run.data.features[tree.feature[node]], run.settings.shape
-    value = rule_value(feature, tree.threshold[node], tree.spacing[node], shape)
+    value = rule_value(feature, tree.cut(node), tree.spacing[node], shape)
     return rules_of_cut(feature, value, side_of_gaps(run, tree, node), shape)
 
 
 def rules_of_cut(feature: Feature, value: Value, gaps: str, shape: TreeShape) -> tuple[str, str]:
     """`value` is the rule's, and `gaps` the side that they take."""
-    if value == BLANK and not feature.categories:
+    if value == BLANK:
         missing, present = visible(feature.name) + IS_MISSING, visible(feature.name) + IS_NOT_MISSING
         return (missing, present) if gaps == "left" else (present, missing)
-    left, right = (opening + plain(value) for opening in rule_openings(feature, shape))
+    left, right = (opening + plain(value) for opening in rule_openings(feature, shape, value))
     return left + OR_MISSING * (gaps == "left"), right + OR_MISSING * (gaps == "right")
 
 
 def parts_gaps(tree: Tree, node: int) -> bool:
     """Whether a node's split only parts its rows' gaps from their values. Its threshold lies beyond them all."""
-    return math.isinf(tree.spacing[node])
+    return math.isinf(tree.spacing[node]) or tree.group[node] == frozenset()
 
 
 def side_of_gaps(run: AnyRun, tree: Tree, node: int) -> str:

@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from tracer.data.dataset import Dataset, Floats, Ints
+from tracer.data.dataset import Dataset, Floats, Ints, in_braces
 from tracer.errors import TracerError
 from tracer.trace.rounds import Member, is_among
 from tracer.trace.run import AnyRun, Chunk
-from tracer.trees.learner import Candidates, Draws, Fit
+from tracer.trees.learner import Candidates, Draws, Fit, cuts_of
 from tracer.trees.tree import Tree
 
 
@@ -69,24 +69,29 @@ def _place_columns(data: Dataset, number: int, member: Member, lines: int) -> Ch
 
 def _split_columns(data: Dataset, number: int, member: Member, splits: Candidates) -> Chunk:
     """Takes the columns that name them out of `splits`."""
-    nodes, features, cuts, gaps = map(splits.pop, ("node", "feature", "threshold", "gaps"))
+    cuts = cuts_of(splits)
+    splits.pop("group", None)
+    nodes, features, thresholds, gaps = map(splits.pop, ("node", "feature", "threshold", "gaps"))
     category = np.full(len(nodes), None)
     is_category = np.array([bool(feature.categories) for feature in data.features])[features]
     for index in np.flatnonzero(is_category):
-        category[index] = data.features[features[index]].categories[int(cuts[index])]
+        cut = cuts[index]
+        codes = cut if isinstance(cut, frozenset) else [int(cut)]
+        category[index] = in_braces(data.features[features[index]].names_of(codes))
     chunk = _place_columns(data, number, member, len(nodes)) | {
         "node": nodes,
         "feature": np.array([feature.name for feature in data.features], dtype=object)[features],
-        "threshold": np.where(is_category, np.nan, cuts),
+        "threshold": np.where(is_category, np.nan, thresholds),
         "category": category,
     }
     if data.keeps_gaps:
-        chunk["gaps"] = np.where(is_category, None, np.where(gaps == "right", "right", "left"))  # type: ignore[call-overload]
+        has_none = np.array([bool(own.categories) and not own.is_grouped for own in data.features])[features]
+        chunk["gaps"] = np.where(has_none, None, np.where(gaps == "right", "right", "left"))  # type: ignore[call-overload]
     return chunk
 
 
 def _splits_at(tree: Tree, nodes: Ints) -> Candidates:
-    rule = {"feature": tree.feature[nodes], "threshold": tree.threshold[nodes]}
+    rule = {"feature": tree.feature[nodes], "threshold": tree.threshold[nodes], "group": tree.group[nodes]}
     return {"node": tree.number[nodes], **rule, "gaps": np.where(tree.gaps_right[nodes], "right", "left")}
 
 

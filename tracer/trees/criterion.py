@@ -38,7 +38,7 @@ class Sums:
 
     rows: Floats
     channels: Sequence[Floats]
-    extra_lambda: float = 0.0  # a further penalty on these cuts, as LightGBM puts on groups of categories
+    extra_lambda: float = 0.0  # a further penalty on these cuts, as a fitted model may put on groups of categories
 
     @property
     def mass(self) -> Floats:

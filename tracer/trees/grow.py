@@ -94,7 +94,12 @@ class Grower(Learner):
             has_candidates = tree.candidate_count[level.nodes] > 0
             if has_candidates.any():
                 allowed = self._allowed(fit.draws, tree, level) & has_candidates
-                yield from Listing(self._splitter.all_cuts(fit.goal, level, allowed), tree).candidates(last, pick)
+                yield from self._level_candidates(fit, level, allowed, last, pick)
+
+    def _level_candidates(
+        self, fit: Fit, level: Level, allowed: Bools, last: int, pick: Picker | None
+    ) -> Iterator[Candidates]:
+        return Listing(self._splitter.all_cuts(fit.goal, level, allowed), fit.tree).candidates(last, pick)
 
     def _levels(self, tree: Tree, root: Level, last_stage: int) -> Iterator[Level]:
         """The nodes that each stage of a given tree's growth made."""

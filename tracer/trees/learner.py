@@ -12,10 +12,17 @@ from tracer.data.dataset import Bools, Floats, Ints, Rows
 from tracer.trees.criterion import Criterion, NodeTotals
 from tracer.trees.level import Level
 from tracer.trees.routing import leaves_of
-from tracer.trees.tree import Tree
+from tracer.trees.tree import CutValue, Tree
 
 Candidates = dict[str, NDArray[Any]]
 Picker = Callable[[Floats], Ints]  # from the costs of some cuts, the positions of those to report
+
+
+def cuts_of(found: Candidates) -> list[CutValue]:
+    """Only a fitted model's candidates have groups of categories."""
+    thresholds = found["threshold"].tolist()
+    groups = found.get("group", [None] * len(thresholds))
+    return [threshold if group is None else group for threshold, group in zip(thresholds, groups, strict=True)]
 
 
 def least(most: int, cost: Floats) -> Ints:
@@ -81,6 +88,15 @@ class Fit:
         if self.seen is not None:
             values = self.seen * (1.0 if values is None else values)
         return self.tree.gather(np.bincount(self.leaves, values, len(self.tree)))
+
+    def rows_of(self, node: int) -> Bools:
+        """Which of the training rows a node was fitted to."""
+        tree = self.tree
+        is_below = np.arange(len(tree)) == node
+        for stage in range(tree.stage[node] + 1, tree.stages + 1):
+            is_below |= (tree.stage == stage) & is_below[tree.parent]
+        among: Bools = is_below[self.leaves]
+        return among if self.seen is None else among & self.seen
 
     @property
     def gains(self) -> Floats:

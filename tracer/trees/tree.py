@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from tracer.data.dataset import Bools, Floats, Ints
 
 _ROWS_A_NODE = 100  # with more, it is quicker to part the rows node by node than to move them all a level at a time
-Cut = float | frozenset[int]  # a threshold, a category's code, or a group of codes
+CutValue = float | frozenset[int]  # a threshold, a category's code, or a group of codes
 _Figure = TypeVar("_Figure")
 _Spread = Callable[[NDArray[Any]], NDArray[Any]]
 
@@ -49,7 +49,7 @@ class Tree:
     def stages(self) -> int:
         return int(self.stage[-1])
 
-    def cut(self, node: int) -> Cut:
+    def cut(self, node: int) -> CutValue:
         return float(self.threshold[node]) if self.group[node] is None else self.group[node]
 
     def stored(self, name: str, worked_out: _Figure) -> _Figure:

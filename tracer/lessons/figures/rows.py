@@ -152,9 +152,8 @@ class Scatter:
         at, rule = float(tree.threshold[node]), rules(self.context.run, tree, node)[0]
         if parts_gaps(tree, node):  # its rows with gaps are not drawn, so there is nothing to part
             return []
-        if tree.categorical[node]:
-            return [Cut(axis, at - 0.5, rule, between), Cut(axis, at + 0.5, "", between)]
-        return [Cut(axis, at, rule, between)]
+        edges = _edges(tree, node) if tree.categorical[node] else [at]
+        return [Cut(axis, edge, "" if place else rule, between) for place, edge in enumerate(edges)]
 
     def cuts(self, tree: Tree) -> list[Layer]:
         """Every split on these axes, each only as far as its node's rows reach."""
@@ -170,11 +169,19 @@ class Scatter:
             yield from self.cut(tree, node, box[self.up if feature == self.across else self.across])
             low, high = box[feature]
             if tree.categorical[node]:
-                left = box | {feature: (at - 0.5, at + 0.5)}
+                edges = _edges(tree, node) or [low, high]
+                left = box | {feature: (edges[0], edges[-1])}
             else:
                 left, right = box | {feature: (low, at)}, box | {feature: (at, high)}
         yield from self._cuts_below(tree, tree.left[node], left)
         yield from self._cuts_below(tree, tree.left[node] + 1, right)
+
+
+def _edges(tree: Tree, node: int) -> list[float]:
+    """Between the categories that a split sends left and their neighbours."""
+    cut = tree.cut(node)
+    codes = cut if isinstance(cut, frozenset) else [cut]
+    return sorted({code - 0.5 for code in codes} ^ {code + 0.5 for code in codes})
 
 
 def _fanned(x: Floats, y: Floats) -> tuple[Floats, Floats]:

@@ -8,8 +8,10 @@ import numpy as np
 from tracer.data.dataset import Bools, Floats, Ints
 from tracer.document.figures import Branch, Figure, Layer, Line, Plot, Points
 from tracer.lessons.cells import TreeCells
+from tracer.lessons.context import Context
 from tracer.lessons.figures.rows import MOST_POINTS, Scatter, category_names, feature_name
-from tracer.lessons.rule_text import rules
+from tracer.lessons.rule_text import rule_value, rules, rules_of_cut
+from tracer.trees.learner import Candidates, cuts_of
 from tracer.trees.tree import Tree
 
 _MOST_PANELS, _MOST_LEVELS = 3, 5
@@ -42,12 +44,7 @@ def _rows_of_node(cells: TreeCells, number: int) -> Bools | None:
     fit, context = cells.fit, cells.context
     if fit is None or not context.figures or context.data.features[0].is_votes:
         return None
-    tree, node = fit.tree, cells.node_keys.index(number)
-    is_below = np.arange(len(tree)) == node
-    for stage in range(tree.stage[node] + 1, tree.stages + 1):
-        is_below |= (tree.stage == stage) & is_below[tree.parent]
-    among: Bools = is_below[fit.leaves]
-    return among if fit.seen is None else among & fit.seen
+    return fit.rows_of(cells.node_keys.index(number))
 
 
 def uncut_figure(cells: TreeCells, number: int, scatter_of: Callable[[int], Scatter]) -> Figure | None:
@@ -97,10 +94,15 @@ def scores_figure(cells: TreeCells) -> Figure | None:
     for found in sorted(best, key=lambda found: found["feature"][0]):
         feature, x, score, own = int(found["feature"][0]), found["threshold"], found[criterion.merit], found["own"]
         names = category_names(context, feature)
+        if context.data.features[feature].is_grouped:  # each cut has a place of its own
+            x, names = np.arange(len(score)) * 1.0, _group_names(context, feature, found)
+
         layers: list[Layer] = [Points(x, score, 0) if names else Line(x, score, 0, dotted=len(x) <= 40)]
         if own.any():
             layers.append(Points(x[own], score[own], "chosen", "chosen"))
-        label = feature_name(context, feature) + (f", gaps {found['gaps'][0]}" if found["gaps"][0] else "")
+        label = feature_name(context, feature) + (
+            f", gaps {side}" if len(sides := set(found["gaps"])) == 1 and (side := sides.pop()) else ""
+        )
         plots.append(Plot(label, score_name, layers, x_names=names))
     description = (
         f"The {score_name} of each candidate at the root. The star is the split {rule_at(cells, fit.tree, 0)}."
@@ -110,6 +112,16 @@ def scores_figure(cells: TreeCells) -> Figure | None:
     if features[0]["count"][0] > sum(len(found["score"]) for found in features):
         description += " Long runs of thresholds are sampled, and their extremes left out."
     return Figure("scores", figure_title(cells, "the candidates' scores"), description, plots)
+
+
+def _group_names(context: Context, feature: int, found: Candidates) -> list[str]:
+    name = f"{feature_name(context, feature)} "
+    values = (rule_value(context.data.features[feature], cut, 1, context.shape) for cut in cuts_of(found))
+    rules = (
+        rules_of_cut(context.data.features[feature], *own, context.shape)[0]
+        for own in zip(values, found["gaps"], strict=True)
+    )
+    return [rule.removeprefix(name) for rule in rules]
 
 
 def tree_figure(

@@ -19,14 +19,17 @@ FIT = "Fit"  # the line of every algorithm that grows a tree
 _MOST_NODES_SEARCHED = 7
 
 
+def has_a_screen(cells: TreeCells, node: int) -> bool:
+    """Only the first tree of all has screens for the searches below its root."""
+    if cells.for_class:
+        return False
+    return node == 1 or (cells.round.number <= 1 and node in list(cells.candidates)[:_MOST_NODES_SEARCHED])
+
+
 def search_staging(
     cells: TreeCells, node: int, search: CandidateTable, table: Table, scatter_of: Callable[[int], Scatter]
 ) -> Staging | None:
-    """Only the first tree of all has a screen for the nodes below its root."""
-    is_first_tree = cells.round.number <= 1 and not cells.for_class
-    if cells.for_class or (
-        node > 1 and (not is_first_tree or node not in list(cells.candidates)[:_MOST_NODES_SEARCHED])
-    ):
+    if not has_a_screen(cells, node):
         return None
     opening = f"Now the same search, on the rows where {cells.path_to(node)}." if node > 1 else search.introduction
     sentence = join(opening, *search.exclusions())

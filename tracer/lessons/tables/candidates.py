@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tracer.data.dataset import Feature
-from tracer.document.model import MOST_ROWS_A_SCREEN, Column, Kind, Table
+from tracer.document.model import MOST_ROWS_A_SCREEN, Column, Kind, Step, Table
 from tracer.errors import counted
 from tracer.lessons.cells import TreeCells, best_first
 from tracer.lessons.handles import LEAF, CandidateColumns, categories_of
@@ -40,7 +40,9 @@ from tracer.maths.expr import (
 )
 from tracer.maths.functions import AND, COUNT
 from tracer.trees.criterion import Side, Terms
+from tracer.trees.learner import cuts_of
 from tracer.trees.shape import Scan
+from tracer.trees.tree import CutValue
 
 _KINDS = {"number": Kind.NUMBER, "count": Kind.COUNT, "class": Kind.LABEL}
 _WORKED = ("impurity", "mean", "error", "similarity", "score", "gain")  # of the chosen split
@@ -69,6 +71,10 @@ class CandidateTable:
     def _engine(self, name: str) -> list[Any]:
         return self._found[name].tolist() if self._found else []
 
+    @property
+    def _cuts(self) -> list[CutValue]:
+        return cuts_of(self._found) if self._found else []
+
     def _lines_by_scan(self) -> dict[Scan, list[int]]:
         lines: dict[Scan, list[int]] = {}
         for key, scan in enumerate(self._scans, start=1):
@@ -78,6 +84,16 @@ class CandidateTable:
     def _by_scan(self, formula: Callable[[Scan, Feature], Expr]) -> dict[int, Expr]:
         formulas = {scan: formula(scan, self._context.data.features[scan.feature]) for scan in self._slots}
         return {key: formulas[scan] for scan, keys in self._slots.items() for key in keys}
+
+    def _unless_grouped(self, formula: Callable[[Scan, Feature], Expr]) -> dict[int, Expr]:
+        """A group of categories is given, and not worked out."""
+        features = self._context.data.features
+        given = {key for scan, keys in self._slots.items() if features[scan.feature].is_grouped for key in keys}
+        return {key: own for key, own in self._by_scan(formula).items() if key not in given}
+
+    def earlier_steps(self) -> list[Step]:
+        """Any that show where its candidates come from."""
+        return []
 
     @property
     def winner(self) -> int | None:
@@ -134,9 +150,10 @@ class CandidateTable:
             lines_are="candidates",
             topic="candidates",
             foremost=[self.keys[line] for line in self._ranking],
-            cuts=dict(
-                zip(self.keys, zip(self._engine("feature"), self._engine("threshold"), strict=True), strict=True)
-            ),
+            cuts={
+                key: (scan.feature, *(sorted(cut) if isinstance(cut, frozenset) else [cut]))
+                for key, scan, cut in zip(self.keys, self._scans, self._cuts, strict=True)
+            },
         )
         if self._context.live and not self._reuses_thresholds:
             return [table, ThresholdFormulas(cells, node).members()]
@@ -209,7 +226,7 @@ class CandidateTable:
         return [self._context.data.features[scan.feature] for scan in self._scans]
 
     def _rule_values(self) -> list[Any]:
-        lines = zip(self._line_features, *map(self._engine, ("threshold", "spacing")), strict=True)
+        lines = zip(self._line_features, self._cuts, self._engine("spacing"), strict=True)
         return [rule_value(feature, cut, spacing, self._context.shape) for feature, cut, spacing in lines]
 
     def _naming_columns(self) -> list[Column]:
@@ -225,19 +242,14 @@ class CandidateTable:
             return guard(self.listed.parts_gaps.eq(1), rules_of_cut(feature, BLANK, scan.gaps, context.shape)[0], rule)
 
         lines = zip(features, self._rule_values(), self._engine("gaps"), strict=True)
-        rules = Column(
-            self.own.rule,
-            "Rule",
-            [rules_of_cut(*line, context.shape)[0] for line in lines],
-            self._by_scan(rule_formula),
-            Kind.TEXT,
-        )
+        texts = [rules_of_cut(*line, context.shape)[0] for line in lines]
+        rules = Column(self.own.rule, "Rule", texts, self._unless_grouped(rule_formula), Kind.TEXT)
         has_categories = any(context.data.features[scan.feature].categories for scan in self._slots)
         cut = Column(
             self.own.cut,
             "Threshold",
-            list(map(threshold_cell, features, self._engine("threshold"))),
-            self._by_scan(self._threshold_formula),
+            list(map(threshold_cell, features, self._cuts)),
+            self._unless_grouped(self._threshold_formula),
             Kind.LABEL if has_categories else Kind.VALUE,
             working=True,
             guard=OWN_GUARD if self._reuses_thresholds else None,

@@ -200,6 +200,12 @@ class NodeTable:
             return Pick(candidates.span(), node.winner)
 
         def rule(side: str, number: int) -> Expr:
+            tree, index = (
+                self._cells.tree,
+                self._cells.node_keys.index(number) if number in self._cells.node_keys else 0,
+            )
+            if tree and tree.group[index] is not None:  # a fitted model's, which no edit can change
+                return lift(self._rules(tree, index)[side == "right"])
             opening, value = Pick(FEATURES[side].span(), node.feature), of_winner(found[number].listed.value)
             if not has_gaps:
                 return join(opening, value)
@@ -227,7 +233,7 @@ class NodeTable:
             "the split's value" if has_words else "threshold",
             Kind.LABEL if has_words else Kind.VALUE,
             lambda number: of_winner(found[number].own.threshold),
-            lambda tree, index: threshold_cell(features[tree.feature[index]], tree.threshold[index]),
+            lambda tree, index: threshold_cell(features[tree.feature[index]], tree.cut(index)),
         )
         feature = column(
             node.feature,

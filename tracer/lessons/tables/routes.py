@@ -12,6 +12,7 @@ from tracer.lessons.row_set import SET_NAMES, RowSet
 from tracer.lessons.rule_text import IS_MISSING, IS_NOT_MISSING
 from tracer.maths.expr import GAP, Choose, Const, Expr, Pick, Ref, Span, guard, join, when
 from tracer.maths.functions import AND, ISTEXT, NOT_GAP, OR_GAP, in_words
+from tracer.maths.groups import AMONG, NOT_AMONG
 from tracer.trees.shape import Scan, TreeShape
 
 
@@ -29,10 +30,17 @@ def goes_left(context: Context, node: NodeColumns, value: Callable[[int], Ref], 
             is_with_values = AND(of_node(node.parts_gaps).eq(1), is_below.eq(side.eq("right")))
             is_below = guard(is_with_values, in_words(is_below, tested, IS_NOT_MISSING), is_below)
         is_below = guard(tested.eq(GAP), gaps_go_left, is_below)
+    is_same = tested.eq(threshold)
+    if any(feature.is_grouped for feature in features):
+        is_among = AMONG(tested, threshold, False)
+        words = join(" is ", tested, ", and the rule names ", threshold)
+        is_same = in_words(is_among, tested, words)
+        if context.data.has_gaps:
+            is_same = guard(tested.eq(GAP), gaps_go_left, is_same)
     are_words = [bool(feature.categories) for feature in features]
     if all(are_words):
-        return tested.eq(threshold)
-    return guard(ISTEXT(threshold), tested.eq(threshold), is_below) if any(are_words) else is_below
+        return is_same
+    return guard(ISTEXT(threshold), is_same, is_below) if any(are_words) else is_below
 
 
 def below(shape: TreeShape, value: Expr, threshold: Expr) -> Expr:
@@ -41,6 +49,8 @@ def below(shape: TreeShape, value: Expr, threshold: Expr) -> Expr:
 
 def sides(context: Context, scan: Scan, x: Span, cut: CandidateColumns) -> tuple[Expr, Expr]:
     """Which rows a cut puts on the left, and which on the right."""
+    if context.data.features[scan.feature].is_grouped:
+        return AMONG(x, cut.threshold, scan.gaps == "left"), NOT_AMONG(x, cut.threshold, scan.gaps == "left")
     left, right = _sides(context, scan, x, cut.threshold)
     if context.live or not scan.gaps:
         return left, right

@@ -36,6 +36,7 @@ def tree_steps(cells: TreeCells, first: int, parts: TreeParts, name: str = "tree
         figures = [cut_figure(cells, node, parts.scatter), scores_figure(cells) if node == 1 else None]
         tables = table.tables(first if node == 1 else None)
         staging = search_staging(cells, node, table, tables[0], parts.scatter) if cells.context.figures else None
+        steps += table.earlier_steps()
         steps.append(step(cells.step_name(search_name(node)), *tables, *figures).staged(staging))
     nodes = NodeTable(cells, candidates, parts.working).tables(first + 1)
     routes = [route_table(cells, rows) for rows in cells.round.sets]

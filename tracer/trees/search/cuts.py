@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tracer.data.dataset import Floats, Ints
+from tracer.data.dataset import Bools, Floats, Ints
 from tracer.trees.criterion import Sums
 from tracer.trees.search.histogram import Batch, Histogram
 from tracer.trees.segments import gathered, repeated, running_sums, sizes_of, sums_around, sums_by
 from tracer.trees.shape import TreeShape
+from tracer.trees.tree import Tree
 
 
 class Cuts(ABC):
@@ -30,6 +31,20 @@ class Cuts(ABC):
     @abstractmethod
     def neighbours(self, which: Ints) -> tuple[Floats, Floats]:
         """The feature's values on either side of some cuts."""
+
+    def own_cuts(self, tree: Tree, is_own: Bools, shape: TreeShape) -> Ints:
+        """For each node of the level, the cut that is its split, or -1. `is_own` says whose split is of this scan."""
+        nodes = self.batch.level.nodes
+        low, high = self.neighbours(np.arange(self.bounds[-1]))
+        slot = self.batch.node.repeat(self.per_segment)
+        limit = tree.limit[nodes][slot]
+        # A cut that is at a value, and not between two, is known by that value.
+        is_at_value = self.batch.is_categorical or not shape.has_midpoints
+        is_here = low == limit if is_at_value else (low <= limit) & (limit < high)
+        which = np.flatnonzero(is_here & is_own[slot])
+        found = np.full(len(nodes), -1)
+        found[slot[which]] = which
+        return found
 
     def segment_of(self, which: Ints) -> Ints:
         return self.bounds.searchsorted(which, side="right") - 1

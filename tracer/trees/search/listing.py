@@ -88,22 +88,12 @@ class Listing:
 
     def _own_cuts(self, scan: Scan) -> Ints:
         """For each node, the cut of this scan that parts its rows as its split in the tree does, or -1."""
-        cuts = self._cuts[scan]
         is_own = self._tree.feature[self._nodes] == scan.feature
         other_side = Scan(scan.feature, "left" if scan.gaps == "right" else "right")
         if other_side in self._cuts:
             is_only_scan = self._per_node(other_side) == 0
             is_own &= is_only_scan | (self._tree.gaps_right[self._nodes] == (scan.gaps == "right"))
-        low, high = cuts.neighbours(np.arange(cuts.bounds[-1]))
-        slot = cuts.batch.node.repeat(cuts.per_segment)
-        limit = self._tree.limit[self._nodes][slot]
-        # A cut that is at a value, and not between two, is known by that value.
-        is_at_value = cuts.batch.is_categorical or not self._search.shape.has_midpoints
-        is_here = low == limit if is_at_value else (low <= limit) & (limit < high)
-        which = np.flatnonzero(is_here & is_own[slot])
-        found = np.full(len(self._nodes), -1)
-        found[slot[which]] = which
-        return found
+        return self._cuts[scan].own_cuts(self._tree, is_own, self._search.shape)
 
 
 def _to_report(cost: Floats, per_node: Ints, own_cuts: Ints, pick: Picker | None) -> Ints:
