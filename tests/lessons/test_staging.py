@@ -176,15 +176,15 @@ def test_a_draw_comes_before_its_counts_and_gives_its_random_number():
     assert "Half of Σα" in shown.headings_of("round-2/median", results=True)
 
 
-def test_each_question_ends_in_a_conclusion():
+def test_each_question_comes_to_a_conclusion():
     trace = tracer.adaboost(convention="standard")
     shown = Shown(trace, compare="rounds=1,3", explain=8, importance=True, margins=True)
-    assert [
-        shown.text(chapter.screens[-1].conclusion.prose) for chapter in shown.chapters if chapter.was_asked_for
-    ] == [
+    compare, explain, *others = (chapter.screens for chapter in shown.chapters if chapter.was_asked_for)
+    answers = [compare[-1], explain[0], *(screens[-1] for screens in others)]  # an explanation opens with its answer
+    assert [shown.text(screen.conclusion.prose) for screen in answers] == [
         "With rounds 3, the run ends with the best training accuracy, 1. "
         "Only held-out rows could tell which does best on new ones.",
-        "Its score comes to 0.399, so it is called 1, with probability 0.690.",
+        "Its score comes to 0.399, so it is called 1, with probability 0.690. That is right.",
         "X matters most, with 100% of the total.",
         "In the final model the least margin is 0.154.",
     ]

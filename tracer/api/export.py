@@ -20,7 +20,7 @@ from tracer.api.formats import (
 )
 from tracer.api.request import Request
 from tracer.api.resolve import Result
-from tracer.api.view_options import TIDY_TABLES
+from tracer.api.view_options import ANSWER_TABLES, TIDY_TABLES
 from tracer.document.display import Display
 from tracer.document.figures import Figure
 from tracer.errors import TracerError
@@ -169,12 +169,11 @@ class Exporter:
         if (answer := self._documents.questions.chunks(table)) is not None:
             return csv_pieces(lambda: answer, self._run.data.words)
         if table not in TIDY_TABLES:
-            choices = ", ".join([*TIDY_TABLES, "explain", "importance", "compare"])
+            choices = ", ".join([*TIDY_TABLES, *ANSWER_TABLES])
             raise TracerError(f"--table {table} cannot be written as CSV. Choose from {choices}.")
         if self._documents.questions:
-            self.notes.append(
-                f"The CSV holds the {table} table. For an answer, add --table explain, importance or compare."
-            )
+            answers = f"{', '.join(ANSWER_TABLES[:-1])} or {ANSWER_TABLES[-1]}"
+            self.notes.append(f"The CSV holds the {table} table. For an answer, add --table {answers}.")
         return csv_pieces(lambda: tidy.chunks(self._run, table, self._view.round), self._run.data.words)
 
     def _workbook(self, path: str) -> bytes:

@@ -3,39 +3,53 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
 from numbers import Integral
 from typing import Any
 
-import numpy as np
-
 from tracer.api.resolve import Result
 from tracer.data.arrays import base_margins, row_table
-from tracer.data.dataset import Dataset, Floats, Rows
+from tracer.data.dataset import Dataset, Floats
 from tracer.document.model import Section
 from tracer.errors import TracerError, listing, quoted, suggestion
 from tracer.lessons.context import Context
 from tracer.lessons.plan import View
+from tracer.lessons.questions.by_feature import check_is_a_sum
 from tracer.lessons.questions.comparison import Comparison
+from tracer.lessons.questions.dependence import Dependence
+from tracer.lessons.questions.ensemble import Ensemble
 from tracer.lessons.questions.explanation import Explanation
-from tracer.lessons.questions.importance import importance_chunk, importance_section
+from tracer.lessons.questions.importance import Importance
+from tracer.lessons.questions.row import ExplainedRow
 from tracer.trace.run import AnyRun, Chunk
 
 _MOST_VALUES = 6
 
 
-def explanation(result: Result, row: Any, base_margin: Any = None) -> Explanation:
+def explained_row(result: Result, row: Any, base_margin: Any = None) -> ExplainedRow:
     """`row` is a row's number or name, or a new row's values. As text, those read "age=40,colour=red"."""
     run = result.run
     if isinstance(row, str | Integral) and not isinstance(row, bool):
         if known := _row_called(str(row), run.data):
             if base_margin is not None:
                 raise TracerError(f"base_margin is for a new row. Row {row} starts where the trace has it.")
-            return Explanation(run, known.x, f"row {row}", known.base_margin)
+            return known
         row = _typed_values(str(row), result)
-    x = result.features_of(row_table(row), "--explain")
+    table = row_table(row)
+    x = result.features_of(table, "--explain")
     if x.shape[1] != 1:
         raise TracerError(f"One row is explained at a time, but {x.shape[1]:,} were given.")
-    return Explanation(run, x, "the new row", new_base_margin(run, base_margin, 1))
+    margin = new_base_margin(run, base_margin, 1)
+    return ExplainedRow(run.data, x[:, 0], "the new row", margin, unseen=_as_given(table, run.data))
+
+
+def _as_given(table: Any, data: Dataset) -> dict[int, str]:
+    """By feature, a new row's values in its own words, where they have names. The codes lose an unseen category's."""
+    if not hasattr(table, "iloc"):
+        return {}
+    words = {str(name).casefold(): str(value) for name, value in table.iloc[0].items()}
+    names = [feature.name.casefold() for feature in data.features]
+    return {feature: words[name] for feature, name in enumerate(names) if name in words}
 
 
 def new_base_margin(run: AnyRun, given: Any, rows: int) -> Floats | None:
@@ -46,17 +60,17 @@ def new_base_margin(run: AnyRun, given: Any, rows: int) -> Floats | None:
     return base_margins(given, len(run.tree_classes), rows)
 
 
-def _row_called(label: str, data: Dataset) -> Rows | None:
+def _row_called(label: str, data: Dataset) -> ExplainedRow | None:
     for rows in data.row_sets.values():
         for labels in (list(map(str, rows.numbers.tolist())), rows.names or ()):
             if label in labels:
-                return rows.take(np.array([labels.index(label)]))
+                return ExplainedRow.among(data, rows, labels.index(label), f"row {label}")
     return None
 
 
 def _typed_values(text: str, result: Result) -> dict[str, str]:
     data = result.run.data
-    names = [feature.name for feature in data.features]
+    names = list(result.needed_columns)
     if "=" not in text:
         last = max(rows.numbers[-1] for rows in data.row_sets.values())
         is_left_out = text.isdecimal() and 0 < int(text) < last
@@ -75,6 +89,13 @@ def _typed_values(text: str, result: Result) -> dict[str, str]:
     if absent := [name for name in names if name.casefold() not in given]:
         raise TracerError(f"--explain: the new row needs a value of {listing(absent)} too. An empty one is a gap.")
     return values
+
+
+def dependence(result: Result, feature: Any) -> Dependence:
+    if not isinstance(feature, str):
+        example = quoted(result.needed_columns[0])
+        raise TracerError(f"dependence takes the name of one feature, such as {example}.")
+    return Dependence(result.run, result.varied(feature))
 
 
 def comparison(result: Result, name: str, values: Iterable[Any]) -> Comparison:
@@ -99,24 +120,37 @@ class Questions:
         self._result = result
         self._view = view
         picked = {view.table, view.figure}
-        self._importance = view.importance or "importance" in picked
-        self._margins = view.margins or bool(picked & {"margins", "bound"})
-        if picked & {"explain", "waterfall"} and view.explain is None:
+        if picked & {"explain", "waterfall", "shap", "link", "covers"} and view.explain is None:
             raise TracerError("Say which row to explain, as in --explain 3.")
+        if "dependence" in picked and view.dependence is None:
+            raise TracerError(f"Say which feature, as in --dependence {quoted(result.needed_columns[0])}.")
         if picked & {"compare", "fits"} and view.compare is None:
             raise TracerError("Say what to compare, as in --compare learning-rate=0.1,0.5,1.")
-        self._explanation = None if view.explain is None else explanation(result, view.explain)
+
+        self._explanation = None
+        if view.explain is not None:
+            self._explanation = Explanation(self._ensemble, explained_row(result, view.explain))
+            if picked & {"shap", "covers"}:
+                check_is_a_sum(self._ensemble)
+        self._dependence = None if view.dependence is None else dependence(result, view.dependence)
+        self._importance = Importance(self._ensemble) if view.importance or "importance" in picked else None
+        self._margins = view.margins or bool(picked & {"margins", "bound"})
         name, _, values = (view.compare or "").partition("=")
         self._comparison = None if view.compare is None else comparison(result, name, values.split(","))
 
+    @cached_property
+    def _ensemble(self) -> Ensemble:
+        return Ensemble(self._result.run)
+
     def __bool__(self) -> bool:
-        return bool(self._importance or self._margins or self._explanation or self._comparison)
+        return bool(self._importance or self._margins or self._explanation or self._dependence or self._comparison)
 
     def sections(self, context: Context) -> list[Section]:
         asked = [
             self._comparison and self._comparison.section(context),
-            self._explanation and self._explanation.section(context),
-            importance_section(context) if self._importance else None,
+            self._explanation and self._explanation.section(context, self._view.round),
+            self._importance and self._importance.section(context),
+            self._dependence and self._dependence.section(context),
             self._result.lesson.margin_section(context) if self._margins else None,
         ]
         return [replace(section, was_asked_for=True) for section in asked if section]
@@ -124,7 +158,11 @@ class Questions:
     def chunks(self, table: str) -> Iterable[Chunk] | None:
         """None for a table that answers none of them."""
         if table == "explain" and self._explanation:
-            return [self._explanation.chunk()]
+            return [self._explanation.by_tree.chunk()]
+        if table == "shap" and self._explanation:
+            return [self._explanation.by_feature.chunk()]
+        if table == "dependence" and self._dependence:
+            return [self._dependence.chunk()]
         if table == "compare" and self._comparison:
             return list(self._comparison.chunks())
-        return [importance_chunk(self._result.run)] if table == "importance" else None
+        return [self._importance.chunk()] if table == "importance" and self._importance else None

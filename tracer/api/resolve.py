@@ -19,6 +19,7 @@ from tracer.data.roles import DataOptions
 from tracer.data.sources import Source, read_table
 from tracer.errors import TracerError
 from tracer.lessons.lesson import Lesson
+from tracer.lessons.questions.dependence import Varied, varied_feature
 from tracer.methods import METHODS
 from tracer.trace.method import Method
 from tracer.trace.options import DATA_OPTIONS, Option, Options, checked
@@ -64,6 +65,10 @@ class Result:
             source = feature_frame(source, self.array_columns(width_of(source)), self.absent)
         return new_rows(read_table(source, self.reading), self.run.data.features, self.decimal, wanted_by)
 
+    def varied(self, name: str) -> Varied:
+        """A column of the training rows, and those rows with it set to one value."""
+        return varied_feature(self.run.data, name)
+
 
 @dataclass(frozen=True, eq=False)
 class Deferred:
@@ -71,9 +76,6 @@ class Deferred:
 
     predictor: Result  # its run has all the trees and all the data, but no metrics
     whole: Callable[[], Result]
-
-    def __call__(self) -> Result:
-        return self.whole()
 
 
 def run_method(

@@ -2,23 +2,25 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tracer.api.docstrings import with_options
 from tracer.api.export import Exporter
-from tracer.api.questions import explanation, new_base_margin
+from tracer.api.questions import dependence, explained_row, new_base_margin
 from tracer.api.request import Request
-from tracer.api.resolve import Result
+from tracer.api.resolve import Deferred, Result
 from tracer.api.view_options import ROUND, VIEW_OPTIONS
 from tracer.data.dataset import Floats
 from tracer.data.sources import Source
-from tracer.errors import TracerError, checked_path, counted
-from tracer.lessons.questions.importance import importance_chunk
+from tracer.errors import TracerError, checked_path, counted, quoted
+from tracer.lessons.questions.ensemble import Ensemble
+from tracer.lessons.questions.explanation import Explanation
+from tracer.lessons.questions.importance import Importance
 from tracer.trace import tidy
 from tracer.trace.run import AnyRun, Chunk
 
@@ -38,16 +40,25 @@ class Trace:
     <Trace of AdaBoost: 3 rounds, stop reason rounds>
     """
 
-    def __init__(self, result: Result | Callable[[], Result]) -> None:
+    def __init__(self, result: Result | Deferred) -> None:
         self._source = result
 
     @cached_property
     def _result(self) -> Result:
-        return self._source() if callable(self._source) else self._source
+        return self._source.whole() if isinstance(self._source, Deferred) else self._source
+
+    @property
+    def _predictor(self) -> Result:
+        """Enough for a question that needs only the trees. A fitted model need not be replayed for that."""
+        return self._source.predictor if isinstance(self._source, Deferred) else self._source
 
     @property
     def _run(self) -> AnyRun:
         return self._result.run
+
+    @cached_property
+    def _ensemble(self) -> Ensemble:
+        return Ensemble(self._predictor.run)
 
     @property
     def stop_reason(self) -> str:
@@ -71,7 +82,7 @@ class Trace:
         >>> tracer.adaboost([[1], [None], [3]], ["no", "no", "yes"]).notes
         ["Filled 1 gap in 'x1' of the DataFrame with the training median, 2."]
         """
-        return list(self._result.story.notes)
+        return list(self._predictor.story.notes)
 
     def summary(self, round: int | Iterable[int] | None = None) -> "pd.DataFrame":
         """Gives a DataFrame with a line for each round, and its metrics.
@@ -164,8 +175,9 @@ class Trace:
         >>> tracer.adaboost([[1], [2]], ["no", "yes"]).predict([[0], [5]]).tolist()
         ['no', 'yes']
         """
-        predictions = self._run.predictions(self._score(data, base_margin))
-        return self._run.data.labels(predictions) if self._run.data.classes else predictions
+        run = self._predictor.run
+        predictions = run.predictions(self._score(data, base_margin))
+        return run.data.labels(predictions) if run.data.classes else predictions
 
     def predict_proba(self, data: "Source | ArrayLike", *, base_margin: "ArrayLike | None" = None) -> Floats:
         """Gives each row's probability of each class.
@@ -189,25 +201,35 @@ class Trace:
         >>> trace.predict_proba([[5]]).round(2)
         array([[0.27, 0.73]])
         """
-        if not self._run.data.classes:
+        run = self._predictor.run
+        if not run.data.classes:
             raise TracerError("predict_proba is for classes, but this trace fits a number. Use predict.")
-        return self._run.probabilities(self._score(data, base_margin))[list(self._run.data.sorted_classes)].T
+        return run.probabilities(self._score(data, base_margin))[list(run.data.sorted_classes)].T
 
-    def explain(self, row: Any, *, base_margin: "ArrayLike | None" = None) -> "pd.DataFrame":
-        """Follows one row through the trees, to show why it gets its prediction.
+    def explain(
+        self, row: Any, *, by: Literal["tree", "feature"] = "tree", base_margin: "ArrayLike | None" = None
+    ) -> "pd.DataFrame":
+        """Shows why one row gets its prediction: what each tree adds to its score, or what each feature does.
 
         Parameters
         ----------
         row : int, str, list, dict, Series or one-row DataFrame
             A row's number from 1, or its name, or the values of a new row.
+        by : {"tree", "feature"}, default="tree"
+            By feature, the contributions are exact path-dependent SHAP values.
         base_margin : array-like, optional
             A new row's starting score, in a trace that `from_model` made with one.
 
         Returns
         -------
         DataFrame
-            A line for each tree, with the row's `path`, its `contribution` and the running `score`. The contributions,
-            the start included, add up to the raw score; with several classes, those of each `class` do.
+            By tree, a line for the start and for each tree, with the row's `path`, its `contribution` and the running
+            `score`. By feature, a line for the base value and for each `feature`, with the row's `value` and its
+            `contribution`. The contributions add up to the raw score; with several classes, those of each `class` do.
+
+        References
+        ----------
+        Lundberg, Erion and Lee, "Consistent individualized feature attribution for tree ensembles", 2018.
 
         Examples
         --------
@@ -217,24 +239,69 @@ class Trace:
            round  contribution  score
         0      0           4.0    4.0
         1      1           5.0    9.0
+        >>> trace.explain(3, by="feature")
+                  feature  value  contribution
+        0  the base value    NaN           4.0
+        1              x1    3.0           5.0
         """
-        return _frame([explanation(self._result, row, base_margin).chunk()])
+        if by not in ("tree", "feature"):
+            raise TracerError(f'explain goes by="tree" or by="feature", not {quoted(by)}.')
+        explanation = Explanation(self._ensemble, explained_row(self._predictor, row, base_margin))
+        return _frame([(explanation.by_tree if by == "tree" else explanation.by_feature).chunk()])
 
-    def importance(self) -> "pd.DataFrame":
-        """Gives a DataFrame with each `feature`, in the data's order, and its `importance`. Those add up to 1.
+    def dependence(self, feature: str) -> "pd.DataFrame":
+        """Gives the partial dependence of the raw score on one feature.
+
+        Parameters
+        ----------
+        feature : str
+            Its name. An array's columns are called x1, x2 and so on.
+
+        Returns
+        -------
+        DataFrame
+            A line for each `value` on scikit-learn's grid, with the `average` raw score of the training rows if they
+            all had that value. With several classes, each `class` has such lines.
 
         Examples
         --------
         >>> import tracer
-        >>> tracer.gbm([[1, 5], [2, 5], [3, 5]], [1, 2, 9]).importance()
-          feature  importance
-        0      x1         1.0
-        1      x2         0.0
+        >>> tracer.gbm([[1], [2], [3]], [1, 2, 9], rounds=1, depth=1).dependence("x1")
+           value  average
+        0    1.0      1.5
+        1    2.0      1.5
+        2    3.0      9.0
         """
-        return _frame([importance_chunk(self._run)])
+        return _frame([dependence(self._predictor, feature).chunk()])
+
+    def importance(self) -> "pd.DataFrame":
+        """Gives each feature's importance, by several measures.
+
+        Returns
+        -------
+        DataFrame
+            Each `feature`, in the data's order, with its `importance`, its count of `splits` and their `mean_gain`. The
+            importances add up to 1. If a fitted model has `feature_importances_`, `own_measure` says what they measure,
+            and `own_share` gives them as shares.
+
+        Examples
+        --------
+        >>> import tracer
+        >>> tracer.gbm([[1, 5], [2, 5], [3, 5]], [1, 2, 9], rounds=1, depth=1).importance()
+          feature  importance  splits  mean_gain
+        0      x1         1.0       1       12.5
+        1      x2         0.0       0        0.0
+        """
+        return _frame([Importance(self._ensemble).chunk()])
 
     def plot(
-        self, name: str = "curves", *, round: int | None = None, row: Any = None, compare: str | None = None
+        self,
+        name: str = "curves",
+        *,
+        round: int | None = None,
+        row: Any = None,
+        compare: str | None = None,
+        feature: str | None = None,
     ) -> "Figure":
         """Draws one figure, and gives it as a matplotlib Figure.
 
@@ -243,13 +310,16 @@ class Trace:
         name : str, default="curves"
             Of the run: curves, fit, boundary, outcomes, weights, importance, margins and bound.
             Of a round: rows, residuals, scores, cut, tree, points and progress.
-            Of a `row`: waterfall. With `compare`: compare and fits.
+            Of a `row`: shap, which is its waterfall by feature, link, waterfall, which goes by tree, and covers.
+            Of a `feature`: dependence. With `compare`: compare and fits.
         round : int, optional
             The round to draw. Default: the run as it ends.
         row : int, str, list, dict, Series or one-row DataFrame, optional
             The row to follow, as for `explain`.
         compare : str, optional
             An option and its values, as in "learning_rate=0.1,0.5,1".
+        feature : str, optional
+            The feature to vary, as for `dependence`.
 
         Examples
         --------
@@ -259,9 +329,8 @@ class Trace:
         'X'
         >>> figure.savefig("round-2.png")
         """
-        return Exporter(
-            self._result, Request({"figure": name, "round": round, "explain": row, "compare": compare})
-        ).canvas()
+        options = {"figure": name, "round": round, "explain": row, "compare": compare, "dependence": feature}
+        return Exporter(self._result, Request(options)).canvas()
 
     @with_options(VIEW_OPTIONS)
     def save(self, path: "str | os.PathLike[str]", **options: Any) -> None:
@@ -301,8 +370,8 @@ class Trace:
         return _frame(tidy.chunks(self._run, name, None if round is None else ROUND.check(round)))
 
     def _score(self, data: Any, base_margin: Any) -> Floats:
-        x = self._result.features_of(data)
-        return self._run.score(x, base_margin=new_base_margin(self._run, base_margin, x.shape[1]))
+        run, x = self._predictor.run, self._predictor.features_of(data)
+        return run.score(x, base_margin=new_base_margin(run, base_margin, x.shape[1]))
 
 
 def _frame(chunks: Iterable[Chunk]) -> "pd.DataFrame":

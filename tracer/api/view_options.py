@@ -3,7 +3,8 @@
 from tracer.trace.options import NOTATION, Option, choice
 
 TIDY_TABLES = ("summary", "splits", "candidates", "rows")
-TABLES = (*TIDY_TABLES, "data", "vote", "weights", "final", "explain", "importance", "margins", "compare")
+ANSWER_TABLES = ("explain", "shap", "dependence", "importance", "compare")  # those that CSV can hold too
+TABLES = (*TIDY_TABLES, "data", "vote", "weights", "final", "margins", *ANSWER_TABLES)
 FIGURES = (
     "scores",
     "points",
@@ -20,6 +21,10 @@ FIGURES = (
     "together",
     "losses",
     "waterfall",
+    "shap",
+    "link",
+    "covers",
+    "dependence",
     "importance",
     "margins",
     "bound",
@@ -34,8 +39,9 @@ def _listed(name: str, choices: tuple[str, ...], help: str) -> Option:
 
 QUESTIONS = (
     Option(
-        "explain", "source", "ROW", "Follow one row through the trees: its number, its name, or values as in a=1,b=2."
+        "explain", "source", "ROW", "Explain one row by feature and by tree: its number, name or values, as in a=1,b=2."
     ),
+    Option("dependence", "text", "FEATURE", "Show how the score depends on one feature."),
     Option("importance", "flag", "", "Show which features mattered."),
     Option("margins", "flag", "", "Show AdaBoost's margins, and the bound on its training error."),
     Option("compare", "text", "NAME=A,B", "Set an option's values side by side, as in learning-rate=0.1,0.5,1."),

@@ -90,7 +90,7 @@ def _result(command: str, file: str | None, options: dict[str, Any], progress: "
     from tracer.importers.reading import read_model
 
     path = options.pop("model_file")
-    return open_model(path, read_model(path), file or "", options)()
+    return open_model(path, read_model(path), file or "", options).whole()
 
 
 def _write(method: str, file: str | None, options: dict[str, Any], request: "Request", paths: list[str]) -> None:

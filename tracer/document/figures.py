@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 Numbers = NDArray[Any]
 Edges = tuple[int, int, int, int]  # the positions in a grid of a left, bottom, right and top edge
 # A number is the position of a class or series. "ink" is the colour of text, for a line of reference.
-Tone = int | Literal["chosen", "missed", "quiet", "ink"]
+# "faint" is for a crowd of lines behind the one that matters.
+Tone = int | Literal["chosen", "missed", "quiet", "faint", "ink"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +48,20 @@ class Stems:
     rows: Sequence[int] = ()  # as for points
 
 
+@dataclass(frozen=True, eq=False)
 class Bars(Stems):
     """Stems that are broad."""
 
-    width = 0.8
+    slot: float = 1  # of the axis, that each has to itself
+    names: Sequence[str] = ()  # one a bar. Only level bars have room for them.
+
+    @property
+    def width(self) -> float:
+        return 0.8 * self.slot
+
+
+class LevelBars(Bars):
+    """Bars that lie on their side, so that `x` is on the upright axis."""
 
 
 @dataclass(frozen=True, eq=False)

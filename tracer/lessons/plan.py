@@ -37,6 +37,7 @@ class View:
     max_classes: int | None = None
     max_rounds: int | None = None
     explain: Any = None
+    dependence: str | None = None
     importance: bool = False
     margins: bool = False
     compare: str | None = None
@@ -108,9 +109,10 @@ def _plan_of_values(run: AnyRun, view: View, workbook: bool, named_rounds: Colle
 
 
 def _some_rounds(run: AnyRun, numbers: tuple[int, ...], most: int) -> tuple[int, ...]:
-    """The first few, the best and the last."""
+    """The first few, the last, the one that the model ends with, and the best."""
     best = () if run.best_round is None else (run.best_round,)
-    by_claim = list(dict.fromkeys((numbers[0], numbers[-1], *best, *numbers)))
+    final = (run.final_round,) if run.final_round in numbers else ()
+    by_claim = list(dict.fromkeys((numbers[0], numbers[-1], *final, *best, *numbers)))
     return tuple(sorted(by_claim[:most]))
 
 
@@ -133,7 +135,7 @@ def _leaves_cells_out(view: View) -> str:
     for name in ("round", "table", "max_rows", "max_candidates", "max_nodes", "max_classes", "max_rounds"):
         if getattr(view, name) is not None:
             return f"--{name.replace('_', '-')} leaves out cells that the formulas need"
-    for name in ("explain", "importance", "margins", "compare"):
+    for name in ("explain", "dependence", "importance", "margins", "compare"):
         if getattr(view, name) is not None and getattr(view, name) is not False:
             return f"--{name} adds tables that would not follow an edit"
     return ""

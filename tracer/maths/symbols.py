@@ -102,3 +102,9 @@ similarity = Symbol("similarity", "S", "the node's similarity")
 reg_lambda = Symbol("reg_lambda", "λ", "the penalty on squared leaf values")
 reg_alpha = Symbol("reg_alpha", "α", "how far each sum of gradients is shrunk toward 0")
 least_gain = Symbol("least_gain", "γ", "the least gain of a split that stays")
+
+# Of a tree's SHAP values.
+branch_cover = Symbol("branch_cover", "C_j", "the node's cover")
+leaf_step = Symbol("leaf_step", "a_j", "what the leaf adds to the score")
+expected_value = Symbol("expected_value", "E", "the tree's expected value, given the known features")
+shap_value = Symbol("shap_value", "φ", "the feature's SHAP value")

@@ -11,7 +11,10 @@ from pathlib import Path
 
 _SEAL = re.compile(rb"boost-tracer seal [0-9a-f]{64}")
 _WHOLE_DOCUMENT = re.compile(rb"^(\\documentclass|<!doctype|<html|# |---\s*$)", re.IGNORECASE | re.MULTILINE)
-_OUR_CSV_HEADINGS = re.compile(rb"(\xef\xbb\xbf)?((\w+,)?round,|feature,importance\r?\n)")
+_OUR_CSV_HEADINGS = re.compile(
+    rb"(\xef\xbb\xbf)?((\w+,)?round,|feature,importance(\r?\n|,splits,mean_gain)"
+    rb"|(feature,value,contribution|value,average)(,class)?\r?\n)"
+)
 
 
 def with_seal(content: bytes, kind: str, owner: str = "") -> bytes:

@@ -77,6 +77,8 @@ class WeighedMember(Member):
 class Tally:
     """Some rows' scores as the ensemble grows: the start, plus each learner's steps."""
 
+    is_sum = True  # so that each tree, and each feature, has a part of the score
+
     def __init__(self, start: Floats) -> None:
         self._sums = start
 

@@ -1,7 +1,8 @@
+import numpy as np
 import pandas as pd
 import pytest
 import xgboost
-from models import DEEPER
+from models import DEEPER, fitted
 from samples import close, tie_free_table
 from sklearn.ensemble import AdaBoostClassifier, AdaBoostRegressor, GradientBoostingClassifier
 
@@ -42,3 +43,62 @@ def test_documents_have_it_only_when_asked(cli):
     assert "mportance" not in cli("adaboost", "--example=lmu-adaboost", "-o", "-").stdout
     assert "x1 matters most, with 67%" in cli("adaboost", "--example=lmu-adaboost", "--importance", "-o", "-").stdout
     assert "would not follow an edit" in cli("adaboost", "--importance").stderr
+
+
+def is_its_own(found, model):
+    return found.own_share.tolist() == pytest.approx(
+        model.feature_importances_ / model.feature_importances_.sum(), abs=1e-5
+    )
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings", "measure"),
+    [
+        ("adaboost", {}, "total gain"),
+        ("gradient", {}, "total gain"),
+        ("lightgbm", {}, "count of splits"),
+        ("lightgbm", {"importance_type": "gain"}, "total gain"),
+        ("xgboost", {}, "mean gain"),
+        ("xgboost", {"importance_type": "weight"}, "count of splits"),
+        ("xgboost", {"importance_type": "total_gain"}, "total gain"),
+        ("xgboost", {"importance_type": "cover"}, "mean cover"),
+        ("xgboost", {"importance_type": "total_cover"}, "total cover"),
+    ],
+)
+@pytest.mark.parametrize("classes", [0, 3])
+def test_it_says_what_the_models_own_importances_measure(kind, settings, measure, classes):
+    model, x, y, _ = fitted(kind, classes, **settings)
+    found = tracer.from_model(model, x, y).importance()
+    assert set(found.own_measure) == {measure}
+    assert is_its_own(found, model)
+    column = {"total gain": found.importance, "mean gain": found.mean_gain, "count of splits": found.splits}.get(
+        measure
+    )
+    if column is not None:
+        close(found.own_share, column / column.sum())
+
+
+def test_splits_and_mean_gain_are_xgboosts_weight_and_gain():
+    model, x, y, _ = fitted("xgboost", 2)
+    found = tracer.from_model(model.get_booster(), x, y).importance().set_index("feature")
+    assert found.columns.tolist() == ["importance", "splits", "mean_gain"]
+    for column, kind in {"splits": "weight", "mean_gain": "gain"}.items():
+        theirs = dict.fromkeys(x.columns, 0) | model.get_booster().get_score(importance_type=kind)
+        assert found[column].to_dict() == pytest.approx(theirs, rel=1e-5)
+
+
+def test_a_model_that_has_none_of_its_own():
+    model, x, y, _ = fitted("histogram", 2)
+    assert not hasattr(model, "feature_importances_")
+    assert "own_measure" not in tracer.from_model(model, x, y).importance()
+
+
+def test_the_table_explains_a_different_ranking(saved):
+    x = pd.DataFrame({"once": np.arange(200) % 2, "often": np.arange(200) // 2})
+    y = 1.5 * x.once + 2 * np.sin(x.often / 5)
+    model = xgboost.XGBRegressor(n_estimators=3, max_depth=4).fit(x, y)
+    text = saved(tracer.from_model(model, x, y), "a.md", table="importance").read_text("utf-8")
+    assert model.feature_importances_.argmax() == 0
+    assert "use the mean gain" in text
+    assert "often matters most" in text
+    assert "the mean gain, once comes first" in text

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from tracer.api.own.lesson_file import LessonFile, WantedStep, check_is_not_misplaced, located
+from tracer.api.view_options import QUESTIONS
 from tracer.document.model import Document, Section, Step
 from tracer.document.quotes import NamedValues, remark_of
 from tracer.errors import TracerError, quoted, suggestion
@@ -76,8 +77,9 @@ class OwnLesson:
         last = max(section.round or 0 for section, _ in self._known.values())
         if (found := _ROUND_OF_A_STEP.match(name)) and int(found[1]) > last:
             return f"It ends with round {last}."
-        if name in ("explain", "importance", "margins", "compare"):
-            return f"That needs the option {name}, at the top of the file or on the command line."
+        question = name.partition("/")[0]
+        if question in (option.name for option in QUESTIONS) and question not in self._known:
+            return f"That needs the option {question}, at the top of the file or on the command line."
         return suggestion(name, self._known)
 
     def passes_over(self, document: Document) -> list[str]:

@@ -1,156 +1,81 @@
-"""Why this prediction? One row's way through every tree, and what each adds to its score."""
+"""Why this prediction? By feature, then from the score to the prediction, then by tree, and last of all by hand."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
-import numpy as np
-
-from tracer.data.dataset import Bools, Floats
-from tracer.document.figures import Bars, Figure, Layer, Line, Plot, Points, Tone
+from tracer.data.dataset import Floats
 from tracer.document.handles import Columns
-from tracer.document.model import Column, Kind, Section, Table, step
+from tracer.document.model import Column, Kind, Section, Step, Table, step
 from tracer.document.staging import Exhibit, Staging
 from tracer.lessons.context import Context
-from tracer.lessons.rule_text import condition_of_value, visible
+from tracer.lessons.figures.rows import feature_name
+from tracer.lessons.questions.by_feature import NOT_A_SUM, ByFeature
+from tracer.lessons.questions.by_hand import by_hand_steps
+from tracer.lessons.questions.by_tree import ByTree
+from tracer.lessons.questions.ensemble import Ensemble
+from tracer.lessons.questions.link import link_step
+from tracer.lessons.questions.row import ExplainedRow
+from tracer.lessons.questions.waterfalls import score_name
 from tracer.maths.expr import lift
-from tracer.trace.run import AnyRun, Chunk
-from tracer.trees.tree import Tree
 
-_OWN = Columns("explain")
-_MOST_LINES = 200
+_VALUES = Columns("explain.row")
 
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
-    run: AnyRun
-    x: Floats  # (features, 1)
-    name: str  # as in "row 3"
-    base_margin: Floats | None = None
+    ensemble: Ensemble
+    row: ExplainedRow
 
     @cached_property
-    def lines(self) -> list[dict[str, Any]]:
-        """The start, and then a line a tree. With several scores, a line is about the class whose score it moves."""
-        run, tally = self.run, self.run.tally(1, self.base_margin)
-        before = run.start_score(1, self.base_margin).ravel()
-        lines = [self._line(0, code, "the start", None, score, score) for code, score in enumerate(before)]
-        for record in run.ensemble:
-            for member in record.members:
-                leaf = member.tree.leaves(self.x)
-                tally.add(member, leaf)
-                after = tally.score.ravel().copy()
-                code = member.for_class or int(np.abs(after - before).argmax())
-                path, number = self._path(member.tree, int(leaf[0])), int(member.tree.number[leaf[0]])
-                lines.append(self._line(record.number, code, path, number, after[code] - before[code], after[code]))
-                before = after
-        return lines
+    def by_tree(self) -> ByTree:
+        return ByTree(self.ensemble, self.row)
 
-    def _line(self, number: int, code: int, path: str, leaf: int | None, added: Any, score: Any) -> dict[str, Any]:
-        return {"round": number, "class": code, "path": path, "leaf": leaf, "contribution": added, "score": score}
+    @cached_property
+    def by_feature(self) -> ByFeature:
+        return ByFeature(self.ensemble, self.row)
 
-    def _path(self, tree: Tree, node: int) -> str:
-        """Of two bounds on one side of a number, the deeper is the tighter, and so says all."""
-        conditions: dict[object, str] = {}
-        while node:
-            parent = tree.parent[node]
-            feature = self.run.data.features[tree.feature[parent]]
-            if np.isnan(self.x[tree.feature[parent], 0]):
-                conditions.setdefault(feature.name, f"{visible(feature.name)} is missing")
-            else:
-                bound = node if feature.categories else (feature.name, node == tree.left[parent])
-                conditions.setdefault(bound, condition_of_value(self.run, tree, node))
-            node = parent
-        return " and ".join(reversed(conditions.values())) or "the tree is one leaf"
+    def section(self, context: Context, rounds: Collection[int] | None) -> Section:
+        """`rounds` are those whose trees are to be worked by hand, if the user has picked any."""
+        score = self.by_tree.score
+        code = 0 if score.ndim == 1 else int(context.run.predictions(score)[0])
+        verdict = self._verdict(context, score, code)
+        if self.ensemble.is_sum:
+            link = link_step(context, self.row.title, score, self.by_feature.base) if context.run.ensemble else None
+            steps = [
+                self.by_feature.step(context, code, verdict),
+                *([link] if link else []),
+                self.by_tree.step(context, code),
+                *by_hand_steps(context, self.ensemble, self.row, code, rounds),
+            ]
+        else:
+            steps = [self._values_step(context, verdict), self.by_tree.step(context, code)]
+        return Section("explain", "Why this prediction", steps, lift(verdict))
 
-    def chunk(self) -> Chunk:
-        chunk = {name: np.array([line[name] for line in self.lines]) for name in self.lines[0]}
-        chunk["path"] = chunk["path"].astype(object)
-        if self.run.start.ndim == 1:
-            del chunk["class"]
-            return chunk
-        return chunk | {"class": self.run.data.labels(chunk["class"])}
+    def _verdict(self, context: Context, score: Floats, code: int) -> str:
+        prediction = context.run.predictions(score)[0]
+        if context.labels:
+            probability = context.number_text(context.run.probabilities(score)[prediction, 0])
+            answer = f"called {context.class_names[prediction]}, with probability {probability}."
+            if self.row.y is not None:
+                answer += " That is right." if prediction == self.row.y else " That is wrong."
+        else:
+            answer = f"predicted to be {context.number_text(prediction)}."
+            if prediction == score[0]:
+                return f"It is {answer}"
+        return f"Its {score_name(context, code)} comes to {context.number_text(score.ravel()[code])}, so it is {answer}"
 
-    def section(self, context: Context) -> Section:
-        run, score = self.run, self.run.score(self.x, None, self.base_margin)
-        code = 0 if score.ndim == 1 else int(run.predictions(score)[0])
-        whose = "Its score" if score.ndim == 1 else f"Its score for {context.class_names[code]}"
-        total, answer = context.number_text(score.ravel()[code]), self._answer(context, score)
-        is_its_own_answer = not context.labels and run.predictions(score)[0] == score[0]
-        headline = f"It is {answer}." if is_its_own_answer else f"{whose} comes to {total}, so it is {answer}."
-        figure = self._waterfall(context, [line for line in self.lines if line["class"] == code])
-        table, name = self._table(context), visible(self.name)
-        own_lines = [key for key in table.keys if self.lines[key - 1]["class"] == code]
-        staging = Staging(
-            f"What each tree does for {name}",
-            sentence=table.sentence or "",
-            notes="Follow the bars from left to right. Ask which tree mattered most, and which of its rules did.",
-            exhibit=Exhibit(table.key, left_out=["leaf", "class"], spare=[["score"], ["path"]], rows=own_lines),
-            figures=[figure],
-            conclusion=headline,
-        )
-        return Section(
-            "explain", "Why this prediction", [step("explain", table, figure).staged(staging)], lift(headline)
-        )
-
-    def _answer(self, context: Context, score: Floats) -> str:
-        prediction = self.run.predictions(score)[0]
-        if not context.labels:
-            return f"predicted to be {context.number_text(prediction)}"
-        probability = context.number_text(self.run.probabilities(score)[prediction, 0])
-        return f"called {context.class_names[prediction]}, with probability {probability}"
-
-    def _table(self, context: Context) -> Table:
-        lines, has_classes = self.lines[:_MOST_LINES], self.run.start.ndim > 1
-        keys = range(1, len(lines) + 1)
-
-        def column(key: str, heading: str, kind: Kind = Kind.NUMBER) -> Column:
-            values = ["" if line[key] is None else line[key] for line in lines]
-            return Column(_OWN[key].called(heading.lower()), heading, values, kind=kind)
-
-        running = dict.fromkeys(() if has_classes else keys[1:], _OWN["score"].above + _OWN["contribution"])
+    def _values_step(self, context: Context, verdict: str) -> Step:
+        """For a model whose features have no contributions."""
+        features = range(len(self.row.x))
         columns = [
-            column("round", "Round", Kind.COUNT),
-            column("path", "Path", Kind.TEXT),
-            column("leaf", "Leaf", Kind.COUNT),
-            column("contribution", "Contribution"),
-            replace(column("score", "Score so far"), formula=running),
+            Column(_VALUES["feature"], "Feature", [feature_name(context, own) for own in features], kind=Kind.TEXT),
+            Column(_VALUES["value"], "Value", list(map(self.row.cell, features)), kind=Kind.VALUE),
         ]
-        if has_classes:
-            columns.insert(
-                1, Column(_OWN["class"], "Class", [context.labels[line["class"]] for line in lines], kind=Kind.LABEL)
-            )
-        omitted = f"These are {len(lines):,} of {len(self.lines):,} lines. --table explain -o x.csv writes them all."
-        return Table(
-            _OWN.table,
-            f"The way of {visible(self.name)}",
-            columns,
-            keys,
-            sentence=lift(
-                "Each tree sends the row to one leaf. Its contribution is how far that moves the row's score."
-            ),
-            omitted=omitted if len(lines) < len(self.lines) else "",
-            count=len(self.lines),
-            topic="explain",
+        title, sentence = f"The features of {self.row.truth(context)}", lift(f"{NOT_A_SUM} We follow its trees.")
+        table = Table(
+            _VALUES.table, title, columns, range(1, len(features) + 1), sentence=sentence, lines_are="features"
         )
-
-    def _waterfall(self, context: Context, lines: list[dict[str, Any]]) -> Figure | None:
-        if not context.figures:
-            return None
-        x, added, score = (np.array([line[name] for line in lines]) for name in ("round", "contribution", "score"))
-        rises, is_tree = added >= 0, np.arange(len(x)) > 0
-        kinds: dict[str, tuple[Tone, Bools]] = {
-            "start": ("quiet", ~is_tree & (added != 0)),
-            "raises it": (0, is_tree & rises),
-            "lowers it": (1, is_tree & ~rises),
-        }
-        layers: list[Layer] = [
-            Bars(x[which], (score - added)[which], score[which], tone, label)
-            for label, (tone, which) in kinds.items()
-            if which.any()
-        ]
-        layers.append(Line((x[:, None] + [-0.4, 0.6]).ravel(), np.repeat(score, 2), "quiet"))
-        layers.append(Points(x[-1:] + 0.6, score[-1:], "chosen", f"score {context.number_text(score[-1])}"))
-        whose = "" if self.run.start.ndim == 1 else f" for {context.class_names[lines[0]['class']]}"
-        description = "Each bar starts where the last one ended, and is as long as its tree's contribution."
-        plot = Plot("round", f"score{whose}", layers, whole_x=True)
-        return Figure("waterfall", f"How the score of {visible(self.name)} builds up", description, [plot])
+        notes = "Ask why a median cannot be shared out tree by tree, as a sum can."
+        staging = Staging(title, sentence=sentence, notes=notes, exhibit=Exhibit(table.key), conclusion=verdict)
+        return step("explain", table).staged(staging)

@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 
 from tracer.data.dataset import Dataset, Floats
 from tracer.errors import TracerError
-from tracer.maths.expr import Expr
+from tracer.maths import symbols as sym
+from tracer.maths.expr import Expr, Ref
+from tracer.maths.functions import EXP, over_classes
 from tracer.methods.adaboost.conventions import CONVENTIONS, Convention
 from tracer.methods.adaboost.handles import learner_cells
 from tracer.methods.adaboost.loop import AdaRound, AdaSettings, WorkedAdaRound, adaboost, no_votes
@@ -94,6 +96,14 @@ class AdaRun(Run[AdaRound, WorkedAdaRound]):
         if not self.ensemble:
             return np.repeat(self.class_shares[:, None], score.shape[-1], axis=1)
         return scores.probabilities(self._sharpness(self.final_round) * score)
+
+    def link_formulas(self, scores: Sequence[Ref]) -> Sequence[Expr]:
+        alpha_sum = learner_cells(self.final_round).alpha_sum
+        sharpness = self.settings.convention.sharpness_formula(alpha_sum, len(self.data.classes))
+        if len(scores) == 1:
+            return [1 / (1 + EXP(-(sharpness * scores[0])))]
+        all_odds = over_classes(lambda score: EXP(sharpness * score), scores, sym.final_score)
+        return [EXP(sharpness * score) / all_odds for score in scores]
 
     def _sharpness(self, number: int) -> float:
         alpha_sum = self.rounds[number - 1].alpha_sum if number else 0

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from tracer.data.dataset import Dataset, Floats
 from tracer.errors import TracerError
+from tracer.maths.expr import Expr, Ref
 from tracer.methods.gradient.loop import (
     GradientRound,
     GradientSettings,
@@ -19,6 +20,7 @@ from tracer.methods.gradient.loop import (
     of_class,
 )
 from tracer.methods.gradient.losses import LOSS_OPTIONS, LOSSES, loss_named
+from tracer.methods.gradient.losses.links import LinkedLoss
 from tracer.methods.gradient.losses.loss import Loss
 from tracer.trace.metrics import Metric, Targets
 from tracer.trace.options import Options
@@ -143,6 +145,10 @@ class GradientRun(Run[GradientRound, WorkedGradientRound]):
 
     def probabilities(self, score: Floats) -> Floats:
         return self.settings.loss.probabilities(score)
+
+    def link_formulas(self, scores: Sequence[Ref]) -> Sequence[Expr]:
+        loss = self.settings.loss
+        return [loss.prediction_formula(score, scores) for score in scores] if isinstance(loss, LinkedLoss) else scores
 
     def row_chunks(self, only: Rounds) -> Iterator[Chunk]:
         has_constant_start = only is not None and is_among(0, only) and 0 not in self.settings.numbers

@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tracer.document.figures import Bars, Figure, Plot, Points
+from tracer.document.figures import Bars, Figure, LevelBars, Plot, Points
 from tracer.render.figures.lettering import Lettering
-from tracer.render.figures.looks import LevelBars
 from tracer.render.figures.ranges import Direction
 
 _CROWD = 150  # points, which would hide what a small panel is there to show
@@ -60,6 +59,16 @@ def scale_of_marks(places: Sequence[Place], width: float, height: float) -> floa
     scale = float(np.interp(min(width / across, 1.3 * height / down), (8, 15, 22, 28), (0.6, 0.9, 1, 1.2)))
     points = max(sum(len(own.x) for own in place.plot.layers if isinstance(own, Points)) for place in places)
     return 0.7 * scale if len(places) > 1 and points > _CROWD else scale
+
+
+def has_named_bars(plot: Plot) -> bool:
+    """Such a plot is read line by line, like a table."""
+    return any(isinstance(layer, LevelBars) and layer.names for layer in plot.layers)
+
+
+def share_for_names(plot: Plot) -> float:
+    """Of its width, the most that the names on its upright axis may take."""
+    return 0.45 if has_named_bars(plot) else 0.22 if plot.y_label else 0.34
 
 
 def with_level_bars(plot: Plot, width: float, lettering: Lettering) -> Plot:

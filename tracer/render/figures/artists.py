@@ -12,7 +12,7 @@ from matplotlib.path import Path as Outline
 from matplotlib.ticker import AutoLocator, NullLocator, ScalarFormatter
 from matplotlib.transforms import Affine2D
 
-from tracer.document.figures import Bars, Cut, Layer, Line, Points, Regions, Stems
+from tracer.document.figures import Bars, Cut, Layer, LevelBars, Line, Points, Regions, Stems
 from tracer.render.figures import looks
 from tracer.render.figures.frame import TICK_GAP, TICK_LENGTH, Frame
 from tracer.render.figures.primitives import (
@@ -162,7 +162,7 @@ def _draw_layer(axes: Any, frame: Frame, layer: Layer, order: float) -> None:
         if ends := frame.ends_of(layer):
             axes.plot(*np.transpose(ends), zorder=order, **_stroke(looks.CUT))
     elif isinstance(layer, Bars):
-        draw = axes.barh if isinstance(layer, looks.LevelBars) else axes.bar
+        draw = axes.barh if isinstance(layer, LevelBars) else axes.bar
         colour = _colour(looks.stem_paint(layer))
         draw(layer.x, layer.y - layer.base, layer.width, layer.base, color=colour, label=layer.label, zorder=order)
     elif isinstance(layer, Stems):

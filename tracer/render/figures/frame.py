@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from tracer.document.figures import Cut, Edges, Plot, Regions
+from tracer.document.figures import Cut, Edges, LevelBars, Plot, Regions
 from tracer.render.figures.axis import Axis
 from tracer.render.figures.lettering import Lettering
-from tracer.render.figures.looks import GRID, SPINE, LevelBars
+from tracer.render.figures.looks import GRID, SPINE
 from tracer.render.figures.primitives import LINE_HEIGHT, Path, Primitive, Spot, Text
 
 TICK_LENGTH, TICK_GAP = 0.25, 0.45  # the gap is from the spine to the label

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from tracer.render.figures.arrangement import Place
+from tracer.render.figures.arrangement import Place, share_for_names
 from tracer.render.figures.axis import OVERHANG, Axis, Ticker
 from tracer.render.figures.frame import TICK_GAP, Frame
 from tracer.render.figures.lettering import Lettering
@@ -102,7 +102,7 @@ class Grid:
 
     def _names_width(self, place: Place) -> float:
         shown = sum(any(self._shows(own, "y") for own in column) for column in self._columns)
-        return (0.22 if place.plot.y_label else 0.34) * self._cell_width * len(self._columns) / shown
+        return share_for_names(place.plot) * self._cell_width * len(self._columns) / shown
 
     def _within_box(self, axis: Axis, places: Sequence[Place]) -> Axis:
         """A slanted name reaches to the left, where the first ones have less room."""

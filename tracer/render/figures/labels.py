@@ -1,4 +1,4 @@
-"""The words inside a plot: each cut's rule by its line, and the points' names where there is room for them."""
+"""The words inside a plot: each cut's rule by its line, the bars' names, and the points' where there is room."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tracer.document.figures import Cut, Numbers, Points
+from tracer.document.figures import Cut, LevelBars, Numbers, Points
 from tracer.render.figures.frame import Frame
 from tracer.render.figures.lettering import Lettering
 from tracer.render.figures.primitives import LINE_HEIGHT, Box, Markers, Paint, Path, Spot, Text, reach_of
@@ -50,6 +50,9 @@ class _Crowd:
 
 
 def labels_of(frame: Frame, marks: Sequence[Path | Markers], lettering: Lettering) -> Iterator[Box | Text]:
+    for bars in frame.plot.layers:
+        if isinstance(bars, LevelBars):
+            yield from _bar_names(frame, bars, lettering)
     cuts = [own for own in frame.plot.layers if isinstance(own, Cut) and own.label and frame.ends_of(own)]
     named = [own for own in frame.plot.layers if isinstance(own, Points) and own.names]
     if not cuts and not named:
@@ -60,6 +63,15 @@ def labels_of(frame: Frame, marks: Sequence[Path | Markers], lettering: Letterin
     circles = [own for own in marks if isinstance(own, Markers)]
     for points in named:
         yield from _names(frame, points, circles, crowd, lettering)
+
+
+def _bar_names(frame: Frame, bars: LevelBars, lettering: Lettering) -> Iterator[Text]:
+    """Each stands to the right of its bar, if it fits there and the bars are not too close for a line each."""
+    ends, heights = frame.across(np.maximum(bars.base, bars.y)) + 2 * _GAP, frame.down(bars.x)
+    if frame.down(0.0) - frame.down(bars.slot) >= 1:
+        for name, x, y in zip(bars.names, ends.tolist(), heights.tolist(), strict=False):
+            if x + lettering.width(name) <= frame.right:
+                yield lettering.text([name], x, y, "start")
 
 
 def _rule(frame: Frame, cut: Cut, crowd: _Crowd, lettering: Lettering) -> Iterator[Box | Text]:

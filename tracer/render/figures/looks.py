@@ -13,16 +13,12 @@ BORDER = Paint(stroke="muted", width=0.06)  # between two regions
 GRID = Paint(stroke="rule", width=0.03)
 SPINE = Paint(stroke="quiet", width=0.07)
 
-_COLOURS: dict[str, Colour] = {"chosen": "alert", "missed": "alert", "quiet": "quiet", "ink": "ink"}
+_COLOURS: dict[str, Colour] = {"chosen": "alert", "missed": "alert", "quiet": "quiet", "faint": "quiet", "ink": "ink"}
 _MARKERS: tuple[Marker, ...] = ("circle", "square", "diamond", "triangle", "wedge", "pentagon", "arrow")
 _DASHES = ((), (0.6, 0.3), (0.2, 0.25), (0.8, 0.25, 0.2, 0.25), (1.2, 0.35))
 _RADIUS = 0.24  # of a point of size 1
 _LEAST_RADIUS, _STAR_RADIUS, _RING_GAP = 0.06, 0.5, 0.26
 _FEW, _FEW_RINGS = 60, 30
-
-
-class LevelBars(Bars):
-    """Bars that lie on their side, so that `x` is on the upright axis."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +56,8 @@ def dots_of(layer: Points | Line, scale: float) -> Dots:
 
 
 def line_paint(line: Line, plot: Plot) -> Paint:
+    if line.tone == "faint":
+        return Paint(stroke=colour_of(line.tone), width=0.035)
     if line.tone in ("quiet", "ink"):
         return Paint(stroke=colour_of(line.tone), width=0.08)
     series = {own.tone for own in plot.layers if isinstance(own, Line) and isinstance(own.tone, int)}

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from tracer.document.figures import Bars, Cut, Line, Numbers, Points, Regions, Stems
+from tracer.document.figures import Bars, Cut, LevelBars, Line, Numbers, Points, Regions, Stems
 from tracer.render.figures.frame import Frame
-from tracer.render.figures.looks import BORDER, CUT, LevelBars, dots_of, line_paint, region_paint, stem_paint
+from tracer.render.figures.looks import BORDER, CUT, dots_of, line_paint, region_paint, stem_paint
 from tracer.render.figures.primitives import Markers, Path, Spot, rectangle
 
 _FINEST = 0.02  # no eye could tell two spots this close apart

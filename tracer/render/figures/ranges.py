@@ -5,14 +5,15 @@ from typing import Any, Literal
 
 import numpy as np
 
-from tracer.document.figures import Bars, Cut, Layer, Line, Plot, Points, Regions, Stems
+from tracer.document.figures import Bars, Cut, Layer, LevelBars, Line, Plot, Points, Regions, Stems
 from tracer.render.figures.axis import Axis
-from tracer.render.figures.looks import LevelBars, dots_of
+from tracer.render.figures.looks import dots_of
 from tracer.render.figures.primitives import reach_of
 
 Direction = Literal["x", "y"]
 # Enough for all but the heaviest point, so that the axes hold still while the weights change.
 _USUAL_ROOM = 1.45
+_LETTER = 0.62  # the widest that a font's digits are
 _HELD_ROOM = 0.7  # a range that is given has a margin of its own
 
 
@@ -39,11 +40,13 @@ def _needs(plot: Plot, direction: Direction, room: float, scale: float) -> Itera
     for layer in plot.layers:
         if isinstance(layer, Bars):
             if (direction == "x") != isinstance(layer, LevelBars):
-                reach = 1 if len(names) in (1, 2) else 0.5  # or a bar or two would fill the frame
+                reach = 1 if len(names) in (1, 2) else layer.slot / 2  # or a bar or two would fill the frame
                 yield np.append(layer.x - reach, layer.x + reach), 0
             else:
                 ends = np.sort(np.append(layer.base, layer.y))[[0, -1]] if len(layer.x) else np.empty(0)
                 yield ends, np.where(ends == 0, 0, room)  # bars stand on the axis
+                if layer.names:
+                    yield np.maximum(layer.base, layer.y), _LETTER * max(map(len, layer.names)) + 1
         elif isinstance(layer, Stems):
             yield layer.x if direction == "x" else np.append(layer.base, layer.y), room
         elif isinstance(layer, Points):

@@ -8,7 +8,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tracer.document.figures import Bars, Branch, Figure, Plot
-from tracer.render.figures.arrangement import LEAST_PANEL, columns_of, places_of, scale_of_marks, with_level_bars
+from tracer.render.figures.arrangement import (
+    LEAST_PANEL,
+    columns_of,
+    has_named_bars,
+    places_of,
+    scale_of_marks,
+    share_for_names,
+    with_level_bars,
+)
 from tracer.render.figures.frame import Frame
 from tracer.render.figures.grid import Grid
 from tracer.render.figures.labels import labels_of
@@ -20,6 +28,7 @@ from tracer.render.figures.trees import tree_primitives, tree_size
 
 USUAL_LETTER = 0.56
 _LEAST_PLOT = 18.0, 13.0
+_WIDEST_NAMES = 18.0
 _LEGEND_SHARE = 0.16  # of the height
 
 
@@ -76,7 +85,11 @@ def least_size(figure: Figure, letter: float = USUAL_LETTER) -> tuple[float, flo
     width = max(4 + (LEAST_PANEL[0] + 1) * columns + len(figure.signs[:columns]), _LEAST_PLOT[0])
     height = max(4.5 + LEAST_PANEL[1] * math.ceil(len(plots) / columns), _LEAST_PLOT[1])
     is_wordy = any(Lettering(letter).width(*plot.x_names, *plot.y_names) > 8 for plot in plots)
-    return width + 4 * is_wordy, max(height + 2 * is_wordy, *map(_height_of_names, plots))
+    width += 4 * is_wordy
+    for plot in filter(has_named_bars, plots):  # its names are whole, within reason
+        names = min(Lettering(letter).width(*plot.y_names), _WIDEST_NAMES)
+        width = max(width, names / share_for_names(plot) + 2)
+    return width, max(height + 2 * is_wordy, *map(_height_of_names, plots))
 
 
 def _height_of_names(plot: Plot) -> float:

@@ -116,6 +116,8 @@ class Regressor(WeighedMember):
 class WeightedMedian(Tally):
     """Of the trees' outputs, the least that has half the sum of α at or below it."""
 
+    is_sum = False
+
     def __init__(self, start: Floats) -> None:
         super().__init__(start)
         self.outputs: list[Floats] = []
