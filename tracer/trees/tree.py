@@ -165,6 +165,8 @@ def pruned(tree: Tree, stays: Bools) -> tuple[Tree, Ints]:
     remains = stays[tree.parent]
     remains[0] = True
     home = remains.cumsum() - 1
+    if remains.all():  # as in every tree of a fitted model
+        return Tree(*tree.arrays), home
     for stage in range(1, tree.stages + 1):
         gone = (tree.stage == stage) & ~remains
         home[gone] = home[tree.parent[gone]]
