@@ -12,7 +12,7 @@ function followCut(root, cell) {
   const figure = [...(cell?.closest(".step").querySelectorAll("figure:has([data-frame])") ?? [])].find((own) => own.offsetParent);
   if (!cut || !figure) return;
 
-  const [feature, at] = cut.split(" ").map(Number);
+  const [feature, ...cuts] = cut.split(" ").map(Number);
   const panels = [...figure.querySelectorAll(".panel")];
   const axisOf = (panel) => panel.dataset.frame && ["x", "y"].find((axis) => JSON.parse(panel.dataset.frame)[axis][0] === feature);
   const panel = panels.find(axisOf);
@@ -24,7 +24,8 @@ function followCut(root, cell) {
   const isAcross = axisOf(panel) === "x";
   const [, isCategory, low, high, start, end] = isAcross ? frame.x : frame.y;
   const [from, to] = (isAcross ? frame.y : frame.x).slice(4);
-  const places = (isCategory ? [at - 0.5, at + 0.5] : [at]).map((own) => start + ((own - low) / (high - low)) * (end - start));
+  const edges = isCategory ? cuts.flatMap((at) => [at - 0.5, at + 0.5]) : cuts;
+  const places = edges.map((own) => start + ((own - low) / (high - low)) * (end - start));
   const line = document.createElementNS("http://www.w3.org/2000/svg", "path");
   line.setAttribute("class", "followed");
   line.setAttribute("d", places.map((own) => (isAcross ? `M${own} ${from}V${to}` : `M${from} ${own}H${to}`)).join(""));

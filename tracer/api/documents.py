@@ -1,11 +1,12 @@
 """A run and the options about what to show become documents, ready for a renderer."""
 
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from tracer.api.keywords import Keywords, PythonDisplay, as_a_call, users_text
 from tracer.api.own.lesson import OwnLesson, rounds_named, spellings_of
 from tracer.api.own.lesson_file import check_is_not_misplaced, located
 from tracer.api.own.values import Values
@@ -14,10 +15,10 @@ from tracer.api.request import Request
 from tracer.api.resolve import Result
 from tracer.api.view_options import VIEW_OPTIONS
 from tracer.document.display import Display
-from tracer.document.model import Document, in_lecture_order, step
+from tracer.document.model import Document, in_lecture_order
 from tracer.document.wording import NotedWords, Wording
 from tracer.errors import TracerError, listing, quoted, suggestion
-from tracer.lessons.figures.model import curves_figure
+from tracer.lessons.notebook import for_a_notebook, notebook_plan
 from tracer.lessons.plan import Plan, View, printed_plan, workbook_plan
 from tracer.lessons.rule_text import on_one_line, visible
 from tracer.lessons.selection import select, with_columns
@@ -25,7 +26,7 @@ from tracer.maths.notation import notation_named
 from tracer.maths.numbers import plain
 from tracer.maths.numerals import MINUS, Numerals
 
-_MOST_ROUNDS_UNFOLDED = 6
+_MOST_ROUNDS_AS_SOURCES = 6
 
 
 class Documents:
@@ -70,22 +71,17 @@ class Documents:
         return Display(Wording(self._as_theirs(document), keeps_data_headings=True).document(), self.view.digits)
 
     def notebook(self) -> Display:
-        run, lesson = self._result.run, self._result.lesson
-        most = _MOST_ROUNDS_UNFOLDED + run.scores_its_start
-        plan = printed_plan(run, View(max_rounds=most if len(run.round_numbers) > most else None))
-        document = select(self._document(plan), View())
-        context = lesson.context(plan, figures=True)
-        overview, *others = document.sections
-        # With many features the fit is no curve or boundary, and the rounds' progress says more.
-        figure = lesson.fit_figure(context) if len(run.data.features) <= 2 else curves_figure(context)
-        overview = replace(overview, steps=[*overview.steps, replace(step("fit", figure), is_aside=False)])
-        return Display(Wording(self._for_readers(replace(document, sections=[overview, *others]))).document())
+        run = self._result.run
+        story = replace(self._story, command=as_a_call(self.command))
+        document = select(self._result.lesson.document(story, notebook_plan(run), figures=True), View())
+        document = for_a_notebook(in_lecture_order(document), run)
+        return PythonDisplay(Wording(self._for_readers(document)).document(), Keywords([story.command, *self._names]))
 
     def around(self, number: int | None, with_sources: bool) -> Document:
         """The lecture with only this round built, or else with only the chapters that are not rounds."""
         numbers = self._result.run.round_numbers
         if number is None:
-            shown, sources = {*numbers[:1], *numbers[-1:]}, numbers[:_MOST_ROUNDS_UNFOLDED]
+            shown, sources = {*numbers[:1], *numbers[-1:]}, numbers[:_MOST_ROUNDS_AS_SOURCES]
         else:
             shown, sources = {number}, [own for own in numbers if own == number - 1]
         plan = printed_plan(self._result.run, View(round=[max(shown)] if shown else None, max_rounds=1))
@@ -198,15 +194,7 @@ class Documents:
     def _names(self) -> set[str]:
         # A given classifier's votes are categories, which must read as the classes that they name.
         numbered_classes = {plain(label) for label in self._result.run.data.classes if not isinstance(label, str)}
-        return set(map(visible, self._users_text())) - numbered_classes
-
-    def _users_text(self) -> Iterator[str]:
-        data, story = self._result.run.data, self._story
-        yield from (word for word in data.words if isinstance(word, str))
-        yield from (data.source, data.name_column or "", data.weight_column or "", *self._result.columns)
-        yield from (story.command, story.source, *story.differences, *self._words.values())
-        for rows in data.row_sets.values():
-            yield from (*(rows.names or ()), *rows.unseen.values())
+        return set(map(visible, [*users_text(self._result), self.command, *self._words.values()])) - numbered_classes
 
 
 def _as_typed(options: Mapping[str, Any]) -> str:

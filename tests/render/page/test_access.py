@@ -85,34 +85,22 @@ def test_a_broad_figure_is_laid_out_again_for_a_phone(visit):
     assert page.locator(".plot:visible text").first.bounding_box()["height"] >= 14
 
 
-def test_two_fragments_share_a_page(browser):
+def test_two_fragments_share_a_page(browser, saved):
     page = browser.new_page()
     page.set_content("<p>Mine</p><table><tr><td>mine</td></tr></table>")
     look = "[...document.querySelectorAll('body > p, body > table td')].map(e => ({...getComputedStyle(e)}))"
     before = page.evaluate(look)
-    fragments = tracer.adaboost()._repr_html_() + tracer.gbm(example="li-hang-8-2")._repr_html_()
+    traces = tracer.adaboost(), tracer.gbm(example="li-hang-8-2")
+    fragments = "".join(saved(trace, "a.html", fragment=True).read_text("utf-8") for trace in traces)
     page.evaluate("html => document.body.insertAdjacentHTML('beforeend', html)", fragments)
     assert page.evaluate(look) == before
     assert page.get_by_text("◀ chosen").count() == 3 + 6
     page.close()
 
 
-def test_a_fragment_is_readable_on_a_dark_site(browser):
+def test_a_fragment_is_readable_on_a_dark_site(browser, saved):
     page = browser.new_page()
     dark = "<style>body, td { background: #111 } body, td, strong { color: #eee }</style>"
-    page.set_content(dark + tracer.adaboost()._repr_html_().replace("<details>", "<details open>"))
+    page.set_content(dark + saved(tracer.adaboost(), "a.html", fragment=True).read_text("utf-8"))
     assert Axe().run(page, options={"runOnly": ["color-contrast"]}).response["violations"] == []
-    page.close()
-
-
-@pytest.mark.parametrize("options", usually([{}, {"example": "moons"}], {}), ids=["textbook", "moons"])
-def test_a_notebooks_display_is_one_screen_with_rounds_that_unfold(browser, options):
-    page = browser.new_page(viewport={"width": 1_000, "height": 720})
-    page.set_content((tracer.gbm if options else tracer.adaboost)(**options)._repr_html_())
-    assert page.locator("body > div").bounding_box()["height"] <= 720
-    expect(page.get_by_role("img")).to_be_visible()
-    chosen = page.get_by_text("◀ chosen").first
-    expect(chosen).to_be_hidden()
-    page.get_by_text("Round 1.", exact=True).click()
-    expect(chosen).to_be_visible()
     page.close()

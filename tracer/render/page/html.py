@@ -1,5 +1,6 @@
 """The step-through page, the fragment that can be pasted into another, and a notebook's display."""
 
+import gzip
 import re
 from base64 import b64encode
 from collections.abc import Sequence
@@ -11,8 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from tracer.document.display import Display
-from tracer.document.figures import Figure
-from tracer.document.model import Paragraph, Step
+from tracer.document.model import Step
 from tracer.maths.printed import Maths, Prose
 from tracer.maths.writers.mathml import MathMLWriter
 from tracer.render import palette
@@ -23,11 +23,13 @@ from tracer.render.lecture.screens import Chapter, Lecture, lecture
 from tracer.render.page.cell_notes import CellNotes
 from tracer.render.page.compiled import CompiledTemplates
 from tracer.render.page.outline import PageChapter, Tab, outline
-from tracer.render.printed import Extras, Printed, all_tables, contents, heading_lines
+from tracer.render.page.static_view import image_address, static_rounds, static_screen
+from tracer.render.printed import Extras, all_tables, heading_lines
 
 # page.css makes every screen at least 64 em by 36. The reader's font is unknown, and may be a broad one.
 ROOM = Room(60, 27, letter=0.6)
 _PHONE_WIDTH = 22
+_ALWAYS_IN_VIEW = ("Notes", "What is left out", "The classes")  # of a notebook's small print, by its headings
 
 
 @cache
@@ -120,29 +122,26 @@ def _context(display: Display, shown: Lecture, chapters: Sequence[PageChapter]) 
 
 
 def notebook_html(display: Display) -> str:
-    """The first section is the summary. Each of the others unfolds."""
-    from tracer.render.figures.images import picture  # it loads matplotlib, which the page does without
-
-    overview, *others = display.document.sections
-    blocks = list(contents(display, overview))
-    summary = [block.with_rows(block.excerpt) for block in blocks if isinstance(block, Printed)]
-    figure = next((block for block in blocks if isinstance(block, Figure)), None)
-    folded = [
-        (section, [block for block in contents(display, section) if isinstance(block, Printed)]) for section in others
-    ]
-    html = (
+    """A static view, which a script replaces with the page's screens in a frame. The first section is the summary."""
+    shown = lecture(display, ROOM)
+    context = _context(display, shown, outline(shown, display.document))
+    frame = templates().get_template("notebook_frame.html").render(context, phone_width=None)
+    summary, *others = shown.chapters
+    view = (
         templates()
         .get_template("notebook.html")
         .render(
-            display=display,
-            overview=overview,
-            summary=summary,
+            title=shown.title,
+            summary=static_screen(summary.screens[0]),
+            rounds=list(static_rounds([chapter for chapter in others if chapter.round is not None])),
+            count=sum(len(chapter.screens) for chapter in shown.chapters),
+            small_print=display.small_print,
+            remarks=[display.prose(own.text) for own in display.document.small_print if own.heading in _ALWAYS_IN_VIEW],
+            lesson=b64encode(gzip.compress(frame.encode(), compresslevel=6, mtime=0)).decode(),
+            image_address=image_address,
             write=display.writer.prose,
-            remarks=[display.prose(block.text) for block in blocks[1:] if isinstance(block, Paragraph)],
-            figure=figure,
-            png=figure and b64encode(picture(figure, "png", dots_an_inch=110)).decode(),
-            folded=folded,
-            extras=Extras(worked=True),
+            extras=Extras(small_print=False),
         )
     )
-    return without_maths(html)
+    script = templates().get_template("notebook.js").render()
+    return f"{without_maths(view)}<script>{script}</script>"
