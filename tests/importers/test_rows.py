@@ -96,7 +96,8 @@ def test_lightgbms_ordered_categories_are_cut_in_their_order(categories):
     expected = model.predict(x)
     trace = tracer.from_model(model, x, y, test=(x[:30], y[:30]))
     assert trace.notes == []
-    assert trace.splits().category[0] == word_for(categories[0])
+    # An unseen category counts as the first, so the rule names the other side.
+    assert trace.splits().category[0] == "{{{}, {}}}".format(*map(word_for, categories[1:]))
     close(trace.summary().holdout_mse.iloc[-1], ((y - expected)[:30] ** 2).mean())
 
     plain, codes = x.astype({"size": object}), x.assign(size=x["size"].cat.codes).to_numpy(float)

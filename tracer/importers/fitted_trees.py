@@ -40,7 +40,7 @@ class FittedTree(Tree):
 
 def fitted_trees(stored: Sequence[Nodes], alphas: Sequence[float], data: Dataset) -> list[FittedTree]:
     """Until the last lines, every array has the nodes of one tree after another."""
-    nodes = _joined(stored)
+    nodes = end_to_end(stored)
     order, number, stage = _by_level(nodes, np.array([len(tree.left) for tree in stored]))
     nodes = Nodes._make(None if values is None else values[order] for values in nodes)
 
@@ -98,7 +98,7 @@ _IF_ABSENT: dict[str, Callable[[Nodes], NDArray[Any]]] = {
 }
 
 
-def _joined(stored: Sequence[Nodes]) -> Nodes:
+def end_to_end(stored: Sequence[Nodes]) -> Nodes:
     """`left` and `right` still count from each tree's own root."""
 
     def joined(name: str) -> NDArray[Any] | None:

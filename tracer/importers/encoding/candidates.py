@@ -99,7 +99,7 @@ def _filling(feature: ShownFeature, x: Floats) -> float:
         return np.nan
     values = x[~np.isnan(x)]
     same = values[column.encode_numbers(values) == filled] if len(values) else values  # as a median is
-    return float(same[0] if len(same) else undone(column, np.array([filled]))[0, 0])
+    return float(same[0] if len(same) else undone(column, np.array([filled]))[1, 0])
 
 
 class GroupCuts(Cuts):

@@ -161,6 +161,9 @@ class Encoding:
         elif place in categories.searches:  # its values are their own codes, less any fraction
             known = self._codes_in_groups.get(place, [])
             link = _whole_numbers
+            if not column.links:
+                values = np.trunc(as_numbers(column.name, column.origin.values))
+                column = replace(column, origin=replace(column.origin, values=values))
         else:
             return column
         if not column.is_number:

@@ -13,6 +13,7 @@ from tracer.data.dataset import Bools, Floats, Ints
 from tracer.importers.encoding.columns import ModelColumn
 from tracer.importers.encoding.features import MISSING, OTHER, ShownFeature
 from tracer.importers.fitted import FittedModel, Nodes
+from tracer.importers.fitted_trees import end_to_end
 
 _FURTHEST = 1e30  # that a threshold is looked for
 
@@ -20,7 +21,9 @@ _FURTHEST = 1e30  # that a threshold is looked for
 def rewritten(model: FittedModel, features: Sequence[ShownFeature], extra_lambdas: Floats) -> FittedModel:
     """`extra_lambdas` is by column. All the trees are rewritten as one, so that each step is asked only once."""
     trees = [nodes for own in model.rounds for nodes in own]
-    given = _end_to_end(trees)
+    given = end_to_end(trees)
+    group = np.full(len(given.left), None) if given.group is None else given.group
+    given = given._replace(feature=given.feature.astype(np.intp), group=group)
     shown = Nodes._make(None if values is None else values.copy() for values in given)
     for index, feature in enumerate(features):
         for place, column in feature.columns.items():
@@ -37,13 +40,6 @@ def rewritten(model: FittedModel, features: Sequence[ShownFeature], extra_lambda
         for own, end in zip(trees, ends, strict=True)
     )
     return replace(model, rounds=[[next(parted) for _ in own] for own in model.rounds])
-
-
-def _end_to_end(trees: Sequence[Nodes]) -> Nodes:
-    """Each tree's nodes still point to their children by their places in that tree."""
-    whole = [own._replace(group=np.full(len(own.left), None)) if own.group is None else own for own in trees]
-    nodes = Nodes._make(None if arrays[0] is None else np.concatenate(arrays) for arrays in zip(*whole, strict=True))
-    return nodes._replace(feature=nodes.feature.astype(np.intp), threshold=nodes.threshold.astype(float))
 
 
 def _rewrite_numbers(shown: Nodes, nodes: Ints, column: ModelColumn, strict: bool) -> None:
