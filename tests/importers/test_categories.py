@@ -142,13 +142,16 @@ def test_every_formula_gives_the_engines_value(library):
 def test_the_page_shows_the_categories_in_the_librarys_order(library, saved):
     x = X[["port"]].dropna()
     y = Y[x.index]
-    page = saved(tracer.from_model(model_of(library, rounds=1).fit(x, y), x, y), "a.html").read_text("utf-8")
+    trace = tracer.from_model(model_of(library, rounds=1).fit(x, y), x, y)
+    page = saved(trace, "a.html").read_text("utf-8")
     sums = (y.mean() - y).groupby(x.port, observed=True).agg(["sum", "count"])
     ratios = -sums["sum"] / (sums["count"] + 1) if library == "xgboost" else sums["sum"] / (sums["count"] + 10)
     table = html_table(page, "The categories of node 1")
     assert table.column("port") == list(ratios.sort_values().index)
     assert [float(own.replace("−", "-")) for own in table.column("Ratio")] == pytest.approx(sorted(ratios), abs=1e-3)
     assert "port in {" in page
+    gains = [float(cell) for row in table.rows[-7:] for cell in row[5:-1] if cell]
+    assert sorted(gains) == pytest.approx(sorted(trace.candidates().query("node == 1").gain), abs=1e-3)
 
 
 def test_a_few_categories_are_each_tried_against_the_rest(saved):

@@ -18,6 +18,7 @@ from sklearn.ensemble import GradientBoostingRegressor, HistGradientBoostingRegr
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.feature_selection import SelectKBest, f_regression
 from sklearn.impute import KNNImputer, MissingIndicator, SimpleImputer
+from sklearn.inspection import partial_dependence
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.pipeline import make_pipeline, make_union
@@ -335,3 +336,44 @@ def test_what_a_pipeline_cannot_do_is_said():
             tracer.from_model(model, X, Y)
     with pytest.raises(tracer.TracerError, match="X has 12 columns, but 6 are needed"):
         tracer.from_model(strict, strict[:-1].transform(X), Y)
+
+
+@pytest.mark.parametrize("kind", usually(["gradient", "xgboost", "lightgbm"], "xgboost"))
+def test_a_features_shap_value_is_the_sum_of_its_columns(kind):
+    model = pipeline(regressor(kind), STEPS["indicators"]()).fit(X, Y)
+    trace = tracer.from_model(model, X, Y)
+    new = new_rows()[:12]
+    Z = model[:-1].transform(new)
+    if kind == "gradient":
+        of_columns = pytest.importorskip("shap").TreeExplainer(model[-1]).shap_values(Z)
+    elif kind == "xgboost":
+        of_columns = model[-1].get_booster().predict(xgboost.DMatrix(Z), pred_contribs=True)[:, :-1]
+    else:
+        of_columns = model[-1].predict(Z, pred_contrib=True)[:, :-1]
+    names = pd.Series(model[:-1].get_feature_names_out()).str.extract("(sex|age|port|fare)")[0]
+    for row in range(len(new)):
+        found = trace.explain(new.iloc[row], by="feature").set_index("feature").contribution
+        expected = pd.Series(of_columns[row]).groupby(names).sum()
+        close(found[expected.index].to_numpy(), expected.to_numpy())
+
+
+@pytest.mark.parametrize(
+    ("steps", "feature"),
+    usually(
+        [(steps, feature) for steps in ("usual", "sparse zeros", "PCA", "own") for feature in ("age", "port")],
+        ("PCA", "age"),
+        ("usual", "port"),
+        ("own", "port"),
+    ),
+)
+def test_dependence_is_scikit_learns_on_the_raw_column(steps, feature):
+    makers = STEPS | {
+        "PCA": lambda: by_column(filled(StandardScaler(), PCA(2)), one_hot()),
+        "own": lambda: make_pipeline(FareAYear(), usual_steps()),
+    }
+    x = FULL.assign(age=FULL.age // 9 * 9 + (steps == "own"))
+    model = pipeline(regressor("xgboost"), makers[steps]()).fit(x, FULL_Y)
+    expected = partial_dependence(model, x, [feature], method="brute", categorical_features=["port"])
+    found = tracer.from_model(model, x, FULL_Y).dependence(feature)
+    assert list(found.value) == list(expected.grid_values[0])
+    close(found.average.to_numpy(), expected.average[0])

@@ -17,6 +17,7 @@ from tracer.importers.fitted import FittedModel
 from tracer.importers.lesson import ModelLesson
 from tracer.importers.ranked import RankedCandidates
 from tracer.importers.rows import GivenRows, ModelReader, model_options, with_base_margins
+from tracer.lessons.questions.dependence import Varied
 from tracer.methods import METHODS
 from tracer.trace.options import MODEL_OPTIONS, Options, checked
 from tracer.trace.run import AnyRun, Story
@@ -31,6 +32,9 @@ class _ModelResult(Result):
     @property
     def needed_columns(self) -> Sequence[str]:
         return self.reader.needed
+
+    def varied(self, name: str) -> Varied:
+        return self.reader.varied(name, self.run.data)
 
     def features_of(self, source: Any, wanted_by: str = "predict") -> Floats:
         return self.reader.features_of(source, self.run.data.features, wanted_by)

@@ -17,6 +17,7 @@ from tracer.data.target import Task
 from tracer.errors import TracerError, counted, listing
 from tracer.importers.fitted import FittedModel
 from tracer.importers.opening import Opened, class_order
+from tracer.lessons.questions.dependence import Varied, varied_feature
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -71,6 +72,9 @@ class ModelReader:
     @property
     def groupings(self) -> "Mapping[int, Grouping]":
         return {}
+
+    def varied(self, name: str, data: Dataset) -> Varied:
+        return varied_feature(data, name)
 
     def notes(self) -> list[str]:
         return []

@@ -49,6 +49,11 @@ class Encoding:
         places = frozenset[int]().union(*(feature.origin.needs for feature in self.features))
         return [self.names[place] for place in sorted(places)]
 
+    def is_shown_as_it_is(self, name: str) -> bool:
+        """Whether one of the user's columns makes only one feature, which has its values."""
+        first, *others = (own for own in self.features if self.names.index(name) in own.origin.needs)
+        return not (others or first.origin.made_by or (self._zero_is_gap and first.number_column))
+
     def read(self, data: Any) -> tuple[Floats, Words]:
         """(features, rows), and the categories that the model never met."""
         output = self._training_output if data is self.training else self._through_the_steps(data)

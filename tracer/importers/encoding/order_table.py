@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -22,7 +22,8 @@ from tracer.lessons.staging.exhibits import keys_of
 from tracer.lessons.staging.rounds import FIT, for_its_class, has_a_screen
 from tracer.maths import symbols as sym
 from tracer.maths.captions import equation
-from tracer.maths.expr import Expr, Span, lift, total
+from tracer.maths.expr import HERE, Expr, Ref, Span, lift, total
+from tracer.maths.functions import SUM
 from tracer.maths.groups import AMONG, Group
 from tracer.methods.xgboost.similarity import Similarity
 from tracer.trees.learner import Fit
@@ -38,6 +39,8 @@ class OrderColumns(Columns):
     H = Handle(sym.cover.that_is("a category's cover"))
     ratio = Handle("ratio")
 
+    from_top = Handle(sym.gain)
+    from_bottom = Handle(sym.gain)
     side = Handle()
 
 
@@ -65,6 +68,10 @@ class OrderTable:
     def _own(self) -> OrderColumns:
         return OrderColumns(self.cells.key(f"order{self.node}"))
 
+    @property
+    def _similarity(self) -> Similarity:
+        return cast(Similarity, self.fit.goal.criterion)
+
     @cached_property
     def _sums(self) -> CategorySums:
         rows = np.flatnonzero(self.fit.rows_of(self._position))
@@ -73,7 +80,7 @@ class OrderTable:
     @cached_property
     def _order(self) -> list[int]:
         """Of the codes that the node has."""
-        order = self.search.order(self._sums, cast(Similarity, self.fit.goal.criterion))
+        order = self.search.order(self._sums, self._similarity)
         return [code for code in order.tolist() if self._sums.rows[code]]
 
     @cached_property
@@ -93,13 +100,52 @@ class OrderTable:
 
     @cached_property
     def _ratios(self) -> Floats:
-        return self.search.ratio(self._sums, cast(Similarity, self.fit.goal.criterion))[self._order]
+        return self.search.ratio(self._sums, self._similarity)[self._order]
 
     @cached_property
     def _goes_left(self) -> list[bool]:
         sides = self.grouping.sides_of(self.fit.tree, self._position)
         assert sides is not None
         return [bool((sides & own).any()) for own in self._entries]
+
+    @cached_property
+    def _tried(self) -> set[frozenset[int]]:
+        """The groups that the library scores against the rest."""
+        groups = self.search.groups(self._sums, self._similarity)
+        return {frozenset(group.tolist()).intersection(self._order) for group in groups}
+
+    def _gain(self, group: list[int]) -> float:
+        """NaN if that cut is not tried."""
+        sums, similarity = self._sums, self._similarity
+        is_left = np.isin(np.arange(len(sums.rows)), group)
+        rows, G, H = (np.array([own[is_left].sum(), own[~is_left].sum(), own.sum()]) for own in sums[1:])
+        is_too_small = rows.min() < self.cells.context.shape.min_leaf or H.min() < similarity.least_cover
+        if is_too_small or frozenset(group) not in self._tried:
+            return np.nan
+        return float(similarity.of(G, H, self.search.extra_lambda)[:2].sum() - similarity.of(G, H)[2])
+
+    def _gain_columns(self) -> list[Column]:
+        """Each line's cut has it and the lines above it on one side, or it and those below."""
+        own, order, similarity = self._own, self._order, self._similarity
+        from_top = [self._gain(order[: line + 1]) for line in range(len(order))]
+        from_bottom = [self._gain(order[line:]) for line in range(len(order))]
+        if len(order) == len(self._lines):  # no rest is left over, so a cut from below may be one from above again
+            from_bottom[1:] = np.where(np.isnan(from_top[:-1]), from_bottom[1:], np.nan)
+
+        def column(handle: Ref, heading: str, gains: list[float], first: Any, last: Any) -> Column:
+            G, H = (SUM(cell.span(first, last)) for cell in (own.G, own.H))
+            left = similarity.formula(G, H, self.search.extra_lambda)
+            right = similarity.formula(SUM(own.G.span()) - G, SUM(own.H.span()) - H, self.search.extra_lambda)
+            formula = similarity.gain_of(left, right, self.cells.node.unsplit.at(self.node).called(sym.similarity))
+            formulas = {key: formula for key, gain in enumerate(gains, start=1) if not np.isnan(gain)}
+            blanks = [np.nan] * (len(self._lines) - len(order))
+            return Column(handle, heading, [*gains, *blanks], formulas, group="Gain of a cut")
+
+        columns = [
+            column(own.from_top, "top to here", from_top, 1, HERE),
+            column(own.from_bottom, "here to end", from_bottom, HERE, len(order)),
+        ]
+        return [own for own in columns if own.formula]
 
     def step(self) -> Step:
         cells, table, figure = self.cells, self._table(), self._figure()
@@ -117,7 +163,7 @@ class OrderTable:
             return {key: total(term, *cells.in_node(self.node), test) for key, test in zip(keys, tests, strict=True)}
 
         left_out = len(self._lines) - len(self._order)
-        ratio = self.search.ratio_formula(own.G, own.H, cast(Similarity, cells.criterion))
+        ratio = self.search.ratio_formula(own.G, own.H, self._similarity)
         columns = [
             Column(own.category, feature_name(context, self._feature), self._names, kind=Kind.TEXT),
             Column(own.rows, "Rows", sums.rows[self._lines].astype(int), summed(None), Kind.COUNT),
@@ -126,7 +172,8 @@ class OrderTable:
             Column(
                 own.ratio, "Ratio", [*self._ratios, *[""] * left_out], dict.fromkeys(keys[: len(self._order)], ratio)
             ),
-            Column(own.side, "The model sends it", [("right", "left")[own] for own in self._goes_left], kind=Kind.TEXT),
+            *self._gain_columns(),
+            Column(own.side, "Goes", [("right", "left")[own] for own in self._goes_left], kind=Kind.TEXT),
         ]
         return Table(
             own.table,

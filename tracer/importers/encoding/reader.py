@@ -11,7 +11,7 @@ import pandas as pd
 
 from tracer.data.arrays import is_bare, is_flat, is_sparse
 from tracer.data.columns import ColumnReader, Reader, word_for
-from tracer.data.dataset import Feature, Floats, Rows
+from tracer.data.dataset import Dataset, Feature, Floats, Rows
 from tracer.data.raw import LARGEST_NUMBER, RawTable
 from tracer.data.roles import DataOptions
 from tracer.errors import TracerError, listing, quoted
@@ -20,6 +20,7 @@ from tracer.importers.encoding.groups import Grouping
 from tracer.importers.encoding.model import Encoding, Words, category_lists
 from tracer.importers.opening import Opened
 from tracer.importers.rows import ModelReader, model_data, unplaced_lists_in
+from tracer.lessons.questions.dependence import Varied, position_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,7 @@ class EncodedReader(ModelReader):
 
     @cached_property
     def encoding(self) -> Encoding:
-        training = self._as_fitted(self.training_frame, self.X)
+        training = self._as_fitted(self._training_frame, self.X)
         taken = [name for name in self.table.names if name not in self.names]
         return Encoding(self.model, self.names, training, self._lists, taken)
 
@@ -74,8 +75,32 @@ class EncodedReader(ModelReader):
     def notes(self) -> list[str]:
         return self.encoding.notes()
 
+    def varied(self, name: str, data: Dataset) -> Varied:
+        """A column that reaches the trees as more than its own feature is varied before the pipeline."""
+        names = list(dict.fromkeys([*self.needed, *(feature.name for feature in data.features)]))
+        name = names[position_of(name, names)]
+        if name not in self.needed or self.encoding.is_shown_as_it_is(name):
+            return super().varied(name, data)
+        frame = self._training_frame.iloc[data.train.numbers - 1].copy()
+        place = self.names.index(name)
+        column = frame.iloc[:, place]
+        codes, categories = pd.factorize(column, sort=True)
+
+        def rows_at(value: float) -> Floats:
+            if _has_numbers(column):
+                frame.isetitem(place, np.full(len(frame), value))
+            else:
+                frame.isetitem(
+                    place, column.iloc[np.full(len(frame), np.argmax(codes == np.nan_to_num(value, nan=-1)))].array
+                )
+            return self.encoding.read(self._as_fitted(frame, None))[0]
+
+        if _has_numbers(column):
+            return Varied(Feature(name), column.to_numpy(float, na_value=np.nan), rows_at)
+        return Varied(Feature(name, tuple(map(word_for, categories))), np.where(codes < 0, np.nan, codes), rows_at)
+
     @cached_property
-    def training_frame(self) -> pd.DataFrame:
+    def _training_frame(self) -> pd.DataFrame:
         return self._frame(self.table, self.X, "the model", self.names)
 
     def _read(self, table: RawTable, X: Any, wanted_by: str) -> tuple[Floats, Words]:
@@ -134,6 +159,8 @@ class EncodedReader(ModelReader):
             return frame
         if is_sparse(X):
             return X
+        if X is None and is_sparse(self.X):  # rows of our own making
+            return type(self.X)(frame.to_numpy())
         if is_flat(self.X):  # as a vectorizer takes its text
             return frame.iloc[:, 0]
         return frame.to_numpy() if is_bare(self.X) and not self.model.feature_names else frame

@@ -20,7 +20,7 @@ from tracer.trees.tree import Tree
 MOST_POINTS = 500
 _FEW_POINTS, _MOST_NAMED, _MOST_CUTS = 30, 20, 63
 _MOST_WEIGHTS_WRITTEN = 14
-_GOLDEN_ANGLE = 2.4
+_GOLDEN_ANGLE, _GOLDEN_RATIO = 2.4, 1.618034
 
 
 def feature_name(context: Context, feature: int) -> str:
@@ -88,9 +88,12 @@ class Scatter:
     @cached_property
     def spots(self) -> tuple[Floats, Floats]:
         x = self.rows.x[self.across]
-        if self.heights is not None:
-            return x, self.heights[self.rows.index]
-        return _fanned(x, self.rows.y * 1.0 if self.up is None else self.rows.x[self.up])
+        if self.heights is None:
+            return _fanned(x, self.rows.y * 1.0 if self.up is None else self.rows.x[self.up])
+        data = self.context.data
+        if data.features[self.across].categories and len(data.train) > _FEW_POINTS:
+            x = x + 0.7 * (self.rows.index * _GOLDEN_RATIO % 1 - 0.5)  # each row keeps its place from round to round
+        return x, self.heights[self.rows.index]
 
     @cached_property
     def sizes(self) -> Floats:
@@ -128,6 +131,16 @@ class Scatter:
 
     def layers(self) -> list[Layer]:
         return self.by_class() if self.heights is None else [self.points(0)]
+
+    def colours_sides(self, tree: Tree, node: int) -> bool:
+        """A group of categories would need many lines, so where the colours are free, they show its cut."""
+        return self.heights is not None and len(tree.group[node] or ()) > 1
+
+    def with_cut(self, tree: Tree, node: int) -> list[Layer]:
+        if not self.colours_sides(tree, node):
+            return [*self.layers(), *self.cut(tree, node)]
+        goes_right = tree.goes_right(self.rows.x[self.across], np.array([node]))
+        return [self.points(0, "sent left", ~goes_right), self.points(1, "sent right", goes_right)]
 
     def stems(self, base: Floats | float) -> Stems:
         x, y = self.spots

@@ -73,11 +73,14 @@ def cut_figure(cells: TreeCells, number: int, scatter_of: Callable[[int], Scatte
     if len(among) <= _MOST_ROWS_REDRAWN and len(context.data.features) <= _MOST_FEATURES_REDRAWN:
         features = set(cells.features_of(number)) - {scatter.across, scatter.up}
         others = [replace(scatter_of(feature), among=among) for feature in sorted(features)]
+    layers = scatter.with_cut(tree, node) if has_cut else scatter.layers()
+    has_line = not (has_cut and scatter.colours_sides(tree, node))
     return Figure(
         "cut",
         figure_title(cells, f"the rows of node {number}"),
-        f"The dashed line is the candidate's cut.{scatter.remark}",
-        [scatter.plot([*scatter.layers(), *(scatter.cut(tree, node) if has_cut else [])])],
+        ("The dashed line is the candidate's cut." if has_line else "The colours are the cut's sides.")
+        + scatter.remark,
+        [scatter.plot(layers)],
         others=[other.plot(other.layers()) for other in others if len(other.rows.index)],
     )
 
