@@ -41,7 +41,7 @@ class RankedCandidates(CandidateTable):
         from tracer.importers.encoding.order_table import OrderTable  # which loads pandas
 
         grouping = self._groupings[self._own_feature]
-        return [OrderTable(self._cells, fit, self._node, grouping, search, self._target, self._weight).step()]
+        return OrderTable(self._cells, fit, self._node, grouping, search, self._target, self._weight).steps()
 
     def _terms(self, scan: Scan) -> Terms:
         search = self._search_of(scan.feature)

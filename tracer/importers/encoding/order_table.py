@@ -147,10 +147,12 @@ class OrderTable:
         ]
         return [own for own in columns if own.formula]
 
-    def step(self) -> Step:
+    def steps(self) -> list[Step]:
+        if len(self._lines) <= 2:  # there is only one way to part them
+            return []
         cells, table, figure = self.cells, self._table(), self._figure()
         name = "order" if self.node == 1 else f"order-node-{self.node}"
-        return step(cells.step_name(name), table, figure).staged(self._staging(table, figure))
+        return [step(cells.step_name(name), table, figure).staged(self._staging(table, figure))]
 
     def _table(self) -> Table:
         cells, own, sums = self.cells, self._own, self._sums
