@@ -104,10 +104,10 @@ def test_an_early_stopped_file_predicts_as_what_saved_it(tmp_path, monkeypatch, 
 def test_an_older_xgboost_is_not_asked_about_a_newer_file(tmp_path, monkeypatch):
     model, x, y, path = save(tmp_path, "xgboost", 0)
     expected = model.predict(x)
-    monkeypatch.setattr(xgboost, "__version__", "2.1.4")
+    monkeypatch.setattr(xgboost, "__version__", "1.7.6")
     monkeypatch.delattr(xgboost, "Booster")
     trace = tracer.from_model(path, x, y)
-    assert any("only 2.1.4 is installed, so the predictions were not checked" in note for note in trace.notes)
+    assert any("only 1.7.6 is installed, so the predictions were not checked" in note for note in trace.notes)
     assert trace.predict(x) == pytest.approx(expected, abs=1e-5)
 
 
@@ -127,3 +127,30 @@ def test_a_subsampled_file_doubts_only_other_rows(tmp_path):
     _, x, y, path = save(tmp_path, "xgboost", 0, subsample=0.5)
     assert not any("do not look like" in note for note in tracer.from_model(path, x, y).notes)
     assert "do not look like" in tracer.from_model(path, x, y[::-1]).notes[-1]
+
+
+@pytest.mark.parametrize("is_installed", [True, False])
+@pytest.mark.parametrize("names", [True, False])
+def test_ubjson_reads_as_json_does(tmp_path, cli, monkeypatch, names, is_installed):
+    model, x, y, as_json = save(tmp_path, "xgboost", 3)
+    if not names:  # so that it has empty lists
+        model.fit(x.to_numpy(), y).save_model(as_json)
+    model.save_model(as_ubjson := tmp_path / "model.ubj")
+    expected = model.predict_proba(x)
+    if not is_installed:
+        monkeypatch.setitem(sys.modules, "xgboost", None)
+    trace, twin = tracer.from_model(as_ubjson, x, y), tracer.from_model(as_json, x, y)
+    assert trace.predict_proba(x) == pytest.approx(expected, abs=1e-6)
+    assert trace.notes == twin.notes
+    pd.testing.assert_frame_equal(trace.splits(), twin.splits(), check_exact=True)
+    cli("model", as_ubjson, "train.csv", "--target", "y")
+
+
+def test_damaged_ubjson_is_refused(tmp_path):
+    model, x, y, _ = save(tmp_path, "xgboost", 0)
+    whole, path = bytes(model.get_booster().save_raw("ubj")), tmp_path / "model.ubj"
+    endless = whole[:17] + b"[$Z#L" + (2**33).to_bytes(8)
+    for content in [endless, *(whole[:end] for end in range(20, len(whole), 211))]:
+        path.write_bytes(content)
+        with pytest.raises(tracer.TracerError, match="damaged or cut short"):
+            tracer.from_model(path, x, y)

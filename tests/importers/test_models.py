@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 import xgboost
 from matrices import usually
-from models import DEEPER, KINDS, answers, fitted, rows_for
+from models import DEEPER, KINDS, AdaBoostClassifier, answers, fitted, rows_for
 from samples import close
 from sklearn import ensemble
 from sklearn.datasets import load_iris
@@ -62,6 +62,11 @@ def test_it_predicts_as_the_model_does(kind, classes, weighted):
         ("xgboost", 2, {"subsample": 0.6, "colsample_bynode": 0.5, "base_score": 0.5}),
         ("xgboost", 3, {"grow_policy": "lossguide", "max_leaves": 5, "reg_lambda": 0}),
         ("lightgbm", 2, {"subsample": 0.6, "subsample_freq": 1, "reg_alpha": 0.3}),
+        ("xgboost", 0, {"monotone_constraints": (1, -1, 1, -1, 1)}),
+        ("histogram", 0, {"monotonic_cst": [1, -1, 1, -1, 1]}),
+        ("lightgbm", 0, {"monotone_constraints": [1, -1, 1, -1, 1]}),
+        ("lightgbm", 0, {"path_smooth": 30}),
+        ("lightgbm", 0, {"objective": "huber", "alpha": 0.1, "min_child_samples": 200}),
         ("lightgbm", 0, {"boost_from_average": False, "reg_lambda": 3}),
         ("lightgbm", 0, {"min_child_samples": 200}),  # no tree has a split
     ],
@@ -90,7 +95,7 @@ def test_importance_is_the_libraries_total_gain():
 
 def test_on_iris_the_models_side_of_a_tie_is_kept(saved):
     x, y = load_iris(return_X_y=True)
-    models = (ensemble.AdaBoostClassifier(n_estimators=4, random_state=seed).fit(x, y) for seed in range(9))
+    models = (AdaBoostClassifier(n_estimators=4, random_state=seed).fit(x, y) for seed in range(9))
     model = next(model for model in models if model.estimators_[0].tree_.feature[0] == 3)
     trace = tracer.from_model(model, x, y)
     assert (tracer.adaboost(x, y).splits().feature[0], trace.splits().feature[0]) == ("x3", "x4")
@@ -162,7 +167,7 @@ def test_labels_keep_the_models_order():
     x, y, _ = rows_for("gradient", 3)
     for names in (["9", "10", "8"], ["10", "9", "9"], [True, False, False]):
         labels = np.array(names)[y]
-        for model in (ensemble.GradientBoostingClassifier(n_estimators=2), ensemble.AdaBoostClassifier(n_estimators=3)):
+        for model in (ensemble.GradientBoostingClassifier(n_estimators=2), AdaBoostClassifier(n_estimators=3)):
             assert tracer.from_model(model.fit(x, labels), x, labels).predict(x).tolist() == model.predict(x).tolist()
 
 
@@ -177,7 +182,7 @@ def test_boosters_and_early_stopping():
         x[:200], y[:200], eval_set=[(x[200:], y[200:])], verbose=False
     )
     trace = tracer.from_model(model, x[:200], y[:200], test=(x[200:], y[200:]))
-    assert trace.summary().holdout_mse.iloc[-1] == pytest.approx(model.best_score**2, rel=1e-5)
+    assert trace.summary().query("kept").holdout_mse.iloc[-1] == pytest.approx(model.best_score**2, rel=1e-5)
 
 
 def test_columns_are_matched_by_name_or_else_by_place():
@@ -216,22 +221,30 @@ def test_what_cannot_be_followed_is_refused():
         ("cannot be opened up", LinearRegression().fit(x, y)),
         (
             "LogisticRegression as its learner",
-            ensemble.AdaBoostClassifier(LogisticRegression(), n_estimators=1).fit(x / 9, y > 1),
+            AdaBoostClassifier(LogisticRegression(), n_estimators=1).fit(x / 9, y > 1),
         ),
         (
             "a model of its own as its start",
             ensemble.GradientBoostingRegressor(n_estimators=1, init=LinearRegression()).fit(x, y),
         ),
         (
-            "the loss 'absolute_error'",
-            ensemble.HistGradientBoostingRegressor(max_iter=1, loss="absolute_error").fit(x, y),
+            "the loss 'gamma'",
+            ensemble.HistGradientBoostingRegressor(max_iter=1, loss="gamma").fit(x, y.abs() + 1),
         ),
         (
-            "the objective 'count:poisson'",
-            xgboost.XGBRegressor(n_estimators=1, objective="count:poisson").fit(x, y.abs()),
+            "the objective 'reg:tweedie'",
+            xgboost.XGBRegressor(n_estimators=1, objective="reg:tweedie").fit(x, y.abs()),
+        ),
+        (
+            "several quantiles",
+            xgboost.XGBRegressor(n_estimators=1, objective="reg:quantileerror", quantile_alpha=[0.1, 0.9]).fit(x, y),
+        ),
+        (
+            "the objective 'regression_l1 sqrt'",
+            lightgbm.LGBMRegressor(objective="l1", reg_sqrt=True, **quiet).fit(x, y),
         ),
         ("a forest", xgboost.XGBRFRegressor(n_estimators=2).fit(x, y)),
-        ("the objective 'huber'", lightgbm.LGBMRegressor(objective="huber", **quiet).fit(x, y)),
+        ("the objective 'fair'", lightgbm.LGBMRegressor(objective="fair", **quiet).fit(x, y)),
         ("take 0 for a gap", lightgbm.LGBMRegressor(zero_as_missing=True, **quiet).fit(x, y)),
         ("linear models", lightgbm.LGBMRegressor(linear_tree=True, **quiet).fit(x, y)),
     ]

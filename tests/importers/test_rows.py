@@ -73,8 +73,7 @@ def test_class_weights_can_be_given_as_the_rows_weights():
 
 def test_a_boosters_settings_are_trusted_when_any_was_set():
     trace = tracer.from_model(xgboost.XGBRegressor(n_estimators=2, max_delta_step=0.5).fit(X, Y), X, Y)
-    (note,) = trace.notes
-    assert "caps its steps" in note
+    assert list(trace.notes) == []
 
 
 def test_the_weights_are_not_said_to_be_the_models(saved):

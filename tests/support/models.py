@@ -1,5 +1,7 @@
 """Models that the libraries have fitted."""
 
+from functools import partial
+
 import lightgbm
 import numpy as np
 import xgboost
@@ -7,12 +9,15 @@ from samples import tie_free_table
 from sklearn import ensemble
 from sklearn.tree import DecisionTreeClassifier
 
+# Before release 1.6, scikit-learn's default is SAMME.R.
+_IS_SAMME_R = getattr(ensemble.AdaBoostClassifier(), "algorithm", "") == "SAMME.R"
+AdaBoostClassifier = partial(ensemble.AdaBoostClassifier, **{"algorithm": "SAMME"} if _IS_SAMME_R else {})
 _LIGHTGBM = {"n_estimators": 5, "num_leaves": 6, "verbose": -1, "n_jobs": 1}
 _XGBOOST = {"n_estimators": 5, "max_depth": 3, "n_jobs": 1}
 # By name: the classifier, the regressor, their settings, and whether they take gaps.
 KINDS = {
     "adaboost": (
-        ensemble.AdaBoostClassifier,
+        AdaBoostClassifier,
         ensemble.AdaBoostRegressor,
         {"n_estimators": 5, "random_state": 1},
         False,

@@ -12,7 +12,7 @@ from tracer.data.dataset import Floats
 from tracer.data.roles import DataOptions
 from tracer.data.sources import Source
 from tracer.importers.checking import Check
-from tracer.importers.evidence import Evidence
+from tracer.importers.evidence import Evidence, likeliest
 from tracer.importers.fitted import FittedModel
 from tracer.importers.lesson import ModelLesson
 from tracer.importers.ranked import RankedCandidates
@@ -64,9 +64,10 @@ def open_model(
     reader = _reader_for(fitted, train.X)(fitted, roles.features or (), reading, roles.decimal, table, train.X)
     opened = reader.opened(test_table, test.X, roles)
     opened = replace(opened, data=with_base_margins(fitted, opened.data, opened.order, train, test))
+    opened = likeliest(opened)
     data = opened.data
 
-    notes = [*data.notes, *reader.notes(), *fitted.unknown]
+    notes = [*data.notes, *reader.notes(), *opened.model.unknown]
     if fitted.answers is None:
         notes.append(f"{fitted.why_no_answers}, so the predictions were not checked against its own.")
     else:
@@ -75,7 +76,7 @@ def open_model(
         notes += check.of(data.train, table, train.X) or of_held_out
     evidence = Evidence(opened)
     notes += evidence.doubts()
-    restraints = list(fitted.restraints)
+    restraints = list(opened.model.restraints)
     if not evidence.fills_its_leaves:
         restraints.insert(0, "it was trained on other rows, or with other weights")
     is_file = isinstance(model, str | os.PathLike)

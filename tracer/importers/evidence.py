@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, takewhile
 
 import numpy as np
 
@@ -44,9 +44,13 @@ class Evidence:
     @cached_property
     def gives_its_values(self) -> bool:
         """Whether the rows and our formulas give the first trees' own leaf values, or their α."""
-        start, theirs = islice(self._scores(), 2)
+        return self._gives_the_values_of(1)
+
+    def _gives_the_values_of(self, number: int) -> bool:
+        start, theirs = islice(self._scores(), number - 1, number + 1)
+        ours = self._first_round if number == 1 else self._as_we_would_value(number)
         room = 1e-4 * np.abs(theirs - start).max() + self.opened.model.tolerance * np.abs(theirs).max()
-        return bool(np.abs(self._first_round.score - theirs).max() <= room)
+        return bool(np.abs(ours.score - theirs).max() <= room)
 
     def _could_be_sampled(self, share: float) -> bool:
         """Whether trees that saw this share of the rows could have taken the model's first steps.
@@ -103,6 +107,13 @@ class Evidence:
         noise = 4 / math.sqrt(len(self.opened.data.train))
         return bool(is_a_sample) and (share is None or abs(self._share_recorded - share) <= noise)
 
+    @property
+    def rounds_borne_out(self) -> int:
+        """How many rounds, from the first, have just the values that all the rows give."""
+        if self.opened.model.share not in (1, None) or not self.fills_its_leaves:
+            return 0
+        return len(list(takewhile(self._gives_the_values_of, range(1, len(self.opened.trees) + 1))))
+
     def doubts(self) -> list[str]:
         """Notes on what the rows leave unexplained."""
         model = self.opened.model
@@ -115,12 +126,29 @@ class Evidence:
         advice += " The trees and predictions are the model's, but the rest is worked out from these rows."
         if not self.fills_its_leaves:
             return [f"{opening}: its first tree's leaves record other amounts of them. {advice}"]
-        if self.gives_its_values:
+        has_no_split = all(len(tree) == 1 for tree in self.opened.trees[0])  # each library has its own value for that
+        if self.gives_its_values or has_no_split or not model.has_usual_leaves:
             return []
         share = _SHARE_DRAWN if model.alphas and model.share is None else model.share or self._share_recorded
         if share > 0.999:
-            other_cause = "it caps its steps or takes another kind of median"
-            return [f"{opening}, unless {other_cause}: they give its first tree other values. {advice}"]
+            return [f"{opening}: they give its first tree other values. {advice}"]
         if self._could_be_sampled(share):
             return []
         return [f"{opening}, unless its samples were unlike the rest: they give its first trees other values. {advice}"]
+
+
+def likeliest(opened: Opened) -> Opened:
+    """Of the sets of rules that the model may have been fitted by, it takes the first that the rows best bear out."""
+    model = opened.model
+    if not model.alternatives:
+        return opened
+    first_rounds = model.rounds[:_ROUNDS_COMPARED]
+    best, most = model, 0
+    for changes in [{}, *model.alternatives]:
+        changed = replace(model, **changes)
+        count = Evidence(replace(opened, model=replace(changed, rounds=first_rounds))).rounds_borne_out
+        if count > most:
+            best, most = changed, count
+        if most == len(first_rounds):
+            break
+    return replace(opened, model=best)

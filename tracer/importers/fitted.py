@@ -11,6 +11,7 @@ from tracer.data.dataset import Bools, Floats, Ints
 from tracer.errors import TracerError
 from tracer.importers.category_search import CategorySearch
 from tracer.trace.options import Options
+from tracer.trace.record import Record
 
 
 class Nodes(NamedTuple):
@@ -78,6 +79,10 @@ class FittedModel:
     answers: Answers | None
     why_no_answers: str = ""
     tolerance: float = 1e-9
+    has_usual_leaves: bool = True  # false if `options` lack something that its leaves' values depend on
+    record: Record = field(default_factory=Record)
+    # Where it does not record which rules it was fitted by: for each other possibility, the fields that would differ.
+    alternatives: Sequence[Mapping[str, Any]] = ()
 
 
 def groups_at(count: int, groups: Mapping[int, Iterable[int]]) -> NDArray[Any] | None:
@@ -115,6 +120,7 @@ def restraints(reasons: Mapping[str, object]) -> list[str]:
 
 
 BINS = "it tries cuts only at the edges of its bins"
+CONSTRAINTS = "it has constraints"
 ROWS_DRAWN = "each tree saw only a sample of the rows"
 FEATURES_DRAWN = "each split could use only some of the features"
 UNKNOWN_ROWS = (

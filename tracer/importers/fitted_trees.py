@@ -60,6 +60,7 @@ def fitted_trees(stored: Sequence[Nodes], alphas: Sequence[float], data: Dataset
     beyond = 2 * np.fmax.reduce(np.abs(data.train.x), axis=1) + BEYOND
     threshold = np.where(np.abs(nodes.threshold) < _FAR, nodes.threshold, np.sign(nodes.threshold) * beyond[feature])
     limit = np.minimum(nodes.limit, np.finfo(float).max)
+    threshold = _not_above_a_row_that_goes_right(data, feature, threshold, limit)
     gaps_right = is_split & ~nodes.gaps_left
     spacing = np.maximum(1e-5 * np.abs(threshold), 1e-12)  # prints the digits of a float32
     group = np.full(len(order), None) if nodes.group is None else nodes.group
@@ -132,6 +133,17 @@ def _by_level(nodes: Nodes, sizes: Ints) -> tuple[Ints, Ints, Ints]:
     depths = np.repeat(np.arange(len(levels)), list(map(len, levels)))
     by_tree = np.argsort(tree_of[found], kind="stable")
     return found[by_tree], np.concatenate(numbers)[by_tree], depths[by_tree]
+
+
+def _not_above_a_row_that_goes_right(data: Dataset, feature: Ints, threshold: Floats, limit: Floats) -> Floats:
+    """A threshold may be a row's own value, rounded up to float32. The rule must still be true of that row."""
+    threshold = threshold.copy()
+    has_room = (feature >= 0) & (threshold > limit)
+    for own in np.flatnonzero(np.bincount(feature[has_room])):
+        nodes = np.flatnonzero(has_room & (feature == own))
+        values = np.sort(np.append(data.train.x[own], np.inf))  # any gaps come after the ∞
+        threshold[nodes] = np.minimum(threshold[nodes], values[np.searchsorted(values, limit[nodes], side="right")])
+    return threshold
 
 
 def _parts_only_gaps(data: Dataset, feature: Ints, limit: Floats, gaps_right: Bools) -> Bools:

@@ -14,6 +14,7 @@ from tracer.errors import quoted
 from tracer.importers.category_search import CategorySearch, LightGBMSearch
 from tracer.importers.fitted import (
     BINS,
+    CONSTRAINTS,
     FEATURES_DRAWN,
     ROWS_DRAWN,
     UNKNOWN_ROWS,
@@ -27,8 +28,9 @@ from tracer.importers.fitted import (
     restraints,
     set_bits,
 )
+from tracer.importers.objectives import lightgbm_objectives
+from tracer.importers.records import lightgbm_record
 
-_LOSSES = {"regression": "squared", "binary sigmoid:1": "log", "multiclass": "softmax"}
 _IMPORTANCES = {"split": "count of splits", "gain": "total gain"}
 _IS_CATEGORICAL, _GAPS_LEFT = 1, 2  # bits of a split's decision_type; the two above them say what a gap is
 _NOTHING_IS_A_GAP, _ZERO_IS_A_GAP = 0, 1
@@ -43,10 +45,14 @@ def read_lightgbm(model: Any) -> FittedModel | None:
     booster = getattr(model, "booster_", model)
     if not hasattr(booster, "model_to_string"):
         return None
-    fitted = _fitted(booster.model_to_string())
+    import lightgbm
+
+    release = tuple(map(int, re.findall(r"\d+", lightgbm.__version__)[:2]))
+    fitted = _fitted(booster.model_to_string(), release)
+    record = lightgbm_record(model, len(fitted.rounds))
     importance = _IMPORTANCES.get(getattr(model, "importance_type", ""), "")
     labels = list(getattr(model, "classes_", ()))
-    return replace(fitted, labels=labels, answers=_answers(model), own_importance=importance)
+    return replace(fitted, labels=labels, answers=_answers(model), own_importance=importance, record=record)
 
 
 def read_lightgbm_file(content: bytes) -> FittedModel:
@@ -65,14 +71,12 @@ def _answers(model: Any) -> Answers:
     return Answers(partial(model.predict, raw_score=True))
 
 
-def _fitted(text: str) -> FittedModel:
+def _fitted(text: str, release: tuple[int, ...] | None = None) -> FittedModel:
     body, tail = text.split("\nend of trees\n")
     head, *trees = (dict(line.partition("=")[::2] for line in part.splitlines()) for part in body.split("\nTree="))
     settings = dict(re.findall(r"^\[(\w+): (.*)\]$", tail, re.MULTILINE))
-    objective = re.sub(r" num_class:\d+$", "", head.get("objective", "custom"))
-    if objective not in _LOSSES:
-        way_out = "The objectives that can are regression, binary and multiclass."
-        refuse("LightGBM", f"the objective {quoted(objective)}", way_out)
+    objective = re.sub(r" (num_class:\d+|sigmoid:1)$", "", head.get("objective", "custom"))
+    likeliest, *others = lightgbm_objectives(objective, settings, release)
     if settings["boosting"] not in ("gbdt", "goss"):
         refuse("LightGBM", f"the boosting {quoted(settings['boosting'])}", 'Fit it with boosting="gbdt".')
 
@@ -82,40 +86,49 @@ def _fitted(text: str) -> FittedModel:
     nodes = [_nodes(tree, rate) for tree in trees]
     share: float | None = float(settings["bagging_fraction"]) if int(settings["bagging_freq"]) > 0 else 1.0
     share = None if "goss" in (settings["boosting"], settings.get("data_sample_strategy")) else share
+    searches = _searches(head, settings)
+    is_constrained = "1" in settings["monotone_constraints"]
+    is_smoothed = float(settings["path_smooth"]) > 0
     reasons = {
         BINS: True,
         f"a leaf must have about {settings['min_data_in_leaf']} rows": int(settings["min_data_in_leaf"]) > 1,
         ROWS_DRAWN: share != 1,
         FEATURES_DRAWN: min(float(settings[name]) for name in ("feature_fraction", "feature_fraction_bynode")) < 1,
         "its thresholds were drawn at random": settings["extra_trees"] == "1",
+        CONSTRAINTS: is_constrained,
+        "it gives up a feature below any node in which that had no useful cut": searches,
+        "it draws each node's value toward its parent's": is_smoothed,
     }
     starts_at_zero = settings["boost_from_average"] == "0"
     categories = json.loads(tail.partition("\npandas_categorical:")[2] or "null")  # only Python writes this line
+    options = {
+        "init": "zero" if starts_at_zero else "constant",
+        "learning_rate": rate,
+        "reg_lambda": float(settings["lambda_l2"]),
+        "reg_alpha": float(settings["lambda_l1"]),
+        "min_child_weight": float(settings["min_sum_hessian_in_leaf"]),
+        "cap": max(float(settings["max_delta_step"]), 0),
+    }
     return FittedModel(
         name="LightGBM",
         method="xgboost",
-        options={
-            "loss": _LOSSES[objective],
-            "init": "zero" if starts_at_zero else "constant",
-            "learning_rate": rate,
-            "reg_lambda": float(settings["lambda_l2"]),
-            "reg_alpha": float(settings["lambda_l1"]),
-            "min_child_weight": float(settings["min_sum_hessian_in_leaf"]),
-        },
+        options={**options, **likeliest},
+        alternatives=[{"options": {**options, **other}} for other in others],
         rounds=[nodes[first : first + scores] for first in range(0, len(nodes), scores)],
         feature_count=len(names),
         feature_names=[] if names == [f"Column_{index}" for index in range(len(names))] else names,
         spelt=lambda name: name.replace(" ", "_"),
-        classes={"squared": 0, "log": 2}.get(_LOSSES[objective], scores),
+        classes={"log": 2, "softmax": scores}.get(likeliest["loss"], 0),
         start=np.zeros(scores) if starts_at_zero else None,
         takes_gaps=True,
         rounds_whole_numbers=True,
-        categories=Categories(searches=_searches(head, settings), unplaced_lists=categories or ()),
+        categories=Categories(searches=searches, unplaced_lists=categories or ()),
         base_margin_name="init_score",
         softmax_hessian=scores / max(scores - 1, 1),
         share=share,
         restraints=restraints(reasons),
         unknown=[UNKNOWN_ROWS] if share != 1 else [],
+        has_usual_leaves=not (is_constrained or is_smoothed),
         answers=None,
     )
 

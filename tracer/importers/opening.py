@@ -78,6 +78,7 @@ class Opened:
         depth = max(1, *(tree.stages for tree in trees))
         shape = replace(ours.settings.shape, depth=depth, strict=model.strict, least_gain=None, ranks_cuts=True)
         settings = replace(ours.settings, shape=shape, may_stop=False)
+        settings = replace(settings, record=model.record, returns_to_best=model.record.keeps_best)
         if isinstance(settings, GradientSettings):
             settings = replace(settings, start=self._start)
         if isinstance(settings, XGBoostSettings):

@@ -10,7 +10,7 @@ from tracer.errors import TracerError, checked_path
 from tracer.importers.fitted import FittedModel
 from tracer.importers.lightgbm import read_lightgbm, read_lightgbm_file
 from tracer.importers.scikit_learn import read_scikit_learn
-from tracer.importers.xgboost import read_xgboost, read_xgboost_file
+from tracer.importers.xgboost import read_xgboost, read_xgboost_json, read_xgboost_ubjson
 
 _KINDS = "scikit-learn's AdaBoost, GradientBoosting and HistGradientBoosting, XGBoost and LightGBM"
 _HOW_TO_SAVE = 'Save it with XGBoost\'s save_model("model.json") or LightGBM\'s save_model("model.txt").'
@@ -42,7 +42,11 @@ def _read_file(path: str) -> FittedModel:
             f"{path} is a pickle, which is never loaded, since it could run any code. {_HOW_TO_SAVE} "
             "For scikit-learn's models, use tracer.from_model in Python."
         )
-    readers = {rb'\s*\{\s*"learner"': read_xgboost_file, rb"tree\r?\n": read_lightgbm_file}
+    readers = {
+        rb'\s*\{\s*"learner"': read_xgboost_json,
+        rb"\{L\x00{7}\x07learner": read_xgboost_ubjson,
+        rb"tree\r?\n": read_lightgbm_file,
+    }
     for opening, read in readers.items():
         if re.match(opening, content):
             try:
@@ -51,4 +55,4 @@ def _read_file(path: str) -> FittedModel:
                 raise
             except Exception:  # each library has errors of its own
                 raise TracerError(f"{path} is damaged or cut short. Save the model again.") from None
-    raise TracerError(f"{path} is not XGBoost's JSON or LightGBM's text. {_HOW_TO_SAVE}")
+    raise TracerError(f"{path} is not XGBoost's JSON or UBJSON, or LightGBM's text. {_HOW_TO_SAVE}")

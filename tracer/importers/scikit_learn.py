@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracer.data.dataset import Floats
-from tracer.errors import quoted
 from tracer.importers.category_search import HistogramBoostingSearch
 from tracer.importers.fitted import (
     BINS,
+    CONSTRAINTS,
     FEATURES_DRAWN,
     ROWS_DRAWN,
     UNKNOWN_ROWS,
@@ -27,8 +27,8 @@ from tracer.importers.fitted import (
     restraints,
     set_bits,
 )
-
-_LOSSES = {"squared_error": "squared", "absolute_error": "absolute"}  # where our names differ
+from tracer.importers.objectives import gradient_boosting_objective, histogram_objective
+from tracer.importers.records import gradient_boosting_record, histogram_record
 
 
 def read_scikit_learn(model: Any) -> FittedModel | None:
@@ -143,20 +143,18 @@ def _gradient_boosting(model: Any) -> FittedModel:
     first = model.estimators_[0, 0]
     if model.init not in (None, "zero"):
         refuse(type(model).__name__, "a model of its own as its start", "Fit it with init=None.")
-    loss = _LOSSES.get(model.loss, model.loss)
-    if loss in ("log_loss", "deviance"):
-        loss = "softmax" if model.estimators_.shape[1] > 1 else "log"
-    options = {"loss": loss, "init": model.init or "constant", **_tree_options(model, first)}
+    options = {**gradient_boosting_objective(model), "init": model.init or "constant", **_tree_options(model, first)}
     share = model.subsample * (1 if model.n_iter_no_change is None else 1 - model.validation_fraction)
     return FittedModel(
         **_described(model),
         method="gbm",
-        options=options | ({"quantile": model.alpha} if loss in ("huber", "quantile") else {}),
+        options=options,
         rounds=[list(map(_valued, trees)) for trees in model.estimators_],
-        start=np.zeros(model.estimators_.shape[1]) if model.init else _start(model.init_, loss),
+        start=np.zeros(model.estimators_.shape[1]) if model.init else _start(model.init_, options["loss"]),
         share=share,
         restraints=restraints(_tree_restraints(first) | {ROWS_DRAWN: share < 1}),
         unknown=[UNKNOWN_ROWS] if share < 1 else [],
+        record=gradient_boosting_record(model),
     )
 
 
@@ -170,10 +168,7 @@ def _start(constant: Any, loss: str) -> Floats:
 
 def _histogram_boosting(model: Any) -> FittedModel:
     """The library has no public view of these trees. Every import checks its predictions, which would show a change."""
-    name = type(model).__name__
-    trees = model.n_trees_per_iteration_
-    if model.loss not in ("squared_error", "log_loss"):
-        refuse(name, f"the loss {quoted(model.loss)}", "The losses that can are squared_error and log_loss.")
+    objective = histogram_objective(model)
     categories = _histogram_categories(model)
     # Its trees number the categorical features first.
     features = np.array(sorted(range(model.n_features_in_), key=lambda feature: feature not in categories.lists))
@@ -197,17 +192,21 @@ def _histogram_boosting(model: Any) -> FittedModel:
         )
 
     share = 1 - (model.validation_fraction or 0) if model.do_early_stopping_ else 1
+    described = _described(model)
+    if objective["loss"] == "poisson":
+        described["answers"] = Answers(lambda X: np.log(model.predict(X)))
     reasons = {
         BINS: True,
-        "it set some rows aside, to stop early": share != 1,
         FEATURES_DRAWN: model.max_features < 1,
-        "it has constraints": model.monotonic_cst is not None or model.interaction_cst is not None,
+        CONSTRAINTS: model.monotonic_cst is not None or model.interaction_cst is not None,
     }
+    # It sets no rows aside if its fit was given an X_val, and does not record whether it was.
+    on_all_rows = {"share": 1.0, "restraints": restraints(reasons), "unknown": []}
     return FittedModel(
-        **_described(model),
+        **described,
         method="xgboost",
         options={
-            "loss": "squared" if model.loss == "squared_error" else "softmax" if trees > 1 else "log",
+            **objective,
             "learning_rate": model.learning_rate,
             "reg_lambda": model.l2_regularization,
             "min_child_weight": 1e-3,  # fixed in the library
@@ -219,8 +218,11 @@ def _histogram_boosting(model: Any) -> FittedModel:
         categories=categories,
         softmax_hessian=1,
         share=share if 0 < share <= 1 else None,  # the rows set aside may be given as a count
-        restraints=restraints(reasons),
+        restraints=restraints(reasons | {"it set some rows aside, to stop early": share != 1}),
         unknown=[UNKNOWN_ROWS] if share != 1 else [],
+        has_usual_leaves=model.monotonic_cst is None,
+        record=histogram_record(model),
+        alternatives=[on_all_rows] if share != 1 else [],
     )
 
 

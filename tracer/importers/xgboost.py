@@ -1,10 +1,11 @@
-"""XGBoost's models, from their JSON."""
+"""XGBoost's models, from their JSON or its binary form, UBJSON."""
 
 import json
+import re
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from tracer.errors import TracerError, quoted
 from tracer.importers.category_search import XGBoostSearch
 from tracer.importers.fitted import (
     BINS,
+    CONSTRAINTS,
     FEATURES_DRAWN,
     ROWS_DRAWN,
     UNKNOWN_ROWS,
@@ -26,13 +28,10 @@ from tracer.importers.fitted import (
     refuse_unfitted,
     restraints,
 )
+from tracer.importers.objectives import as_typed, xgboost_objective
+from tracer.importers.records import xgboost_record
+from tracer.importers.xgboost_penalties import Penalties, solved_penalties
 
-_LOSSES = {
-    "reg:squarederror": "squared",
-    "binary:logistic": "log",
-    "multi:softprob": "softmax",
-    "multi:softmax": "softmax",
-}
 _IMPORTANCES = {
     "gain": "mean gain",
     "total_gain": "total gain",
@@ -40,15 +39,8 @@ _IMPORTANCES = {
     "cover": "mean cover",
     "total_cover": "total cover",
 }
-_TREES_READ_FOR_PENALTIES = 10
 _DEFAULTS = {"eta": 0.3, "lambda": 1, "alpha": 0, "gamma": 0, "subsample": 1}
 _DEFAULTS |= {"min_child_weight": 1, "max_depth": 6, "max_delta_step": 0}
-
-
-class _Penalties(NamedTuple):
-    learning_rate: float = 0.3
-    reg_lambda: float = 1.0
-    reg_alpha: float = 0.0
 
 
 def read_xgboost(model: Any) -> FittedModel | None:
@@ -70,15 +62,36 @@ def read_xgboost(model: Any) -> FittedModel | None:
     except ValueError:
         raise TracerError("This XGBoost booster has not been trained. Use xgboost.train first.") from None
     config = json.loads(booster.save_config())["learner"]["gradient_booster"]
-    fitted = _fitted(json.loads(text)["learner"], config, is_estimator)
+    fitted = _fitted(json.loads(text), config, is_estimator, model if is_estimator else None)
     answers = _estimator_answers(model, fitted.classes) if is_estimator else _booster_answers(model)
     importance = _IMPORTANCES[model.importance_type or "gain"] if is_estimator else ""
     return replace(fitted, answers=answers, own_importance=importance)
 
 
-def read_xgboost_file(content: bytes) -> FittedModel:
-    saved = json.loads(content)
-    model = _fitted(saved["learner"], {}, is_estimator="scikit_learn" in saved["learner"]["attributes"])
+def read_xgboost_json(content: bytes) -> FittedModel:
+    return _of_a_file(json.loads(content), content)
+
+
+def read_xgboost_ubjson(content: bytes) -> FittedModel:
+    from ubjson.decoder import loadb
+
+    # Such a list takes no bytes an entry, so a damaged count could fill the memory. XGBoost writes none.
+    if re.search(rb"\[\$[ZTF]#[iUIlL]", content):
+        raise ValueError("a list without data")
+    # This decoder reads past a list whose count is 0. XGBoost's own is no substitute: a file cut short can crash it.
+    mended = re.sub(rb"(?<=[a-z]{3})\[#L\x00{8}", b"[]", content)
+    return _of_a_file(loadb(mended, no_bytes=True, object_hook=_with_thresholds_as_typed), content)
+
+
+def _with_thresholds_as_typed(part: dict[str, Any]) -> dict[str, Any]:
+    """JSON has the shortest digits of each float32, and UBJSON the number itself."""
+    if "split_conditions" in part:
+        part["split_conditions"] = np.array(part["split_conditions"], dtype=np.float32).astype(str).astype(float)
+    return part
+
+
+def _of_a_file(saved: dict[str, Any], content: bytes) -> FittedModel:
+    model = _fitted(saved, {}, is_estimator="scikit_learn" in saved["learner"]["attributes"])
     try:
         import xgboost
     except ImportError:
@@ -89,7 +102,9 @@ def read_xgboost_file(content: bytes) -> FittedModel:
         why = f"The file is from XGBoost {major}.{minor}, and only {xgboost.__version__} is installed"
         return replace(model, why_no_answers=why)
     booster = xgboost.Booster(model_file=bytearray(content))
-    return replace(model, answers=_booster_answers(booster[: len(model.rounds)] if model.rounds else booster))
+    return replace(
+        model, answers=_booster_answers(booster[: model.record.best] if model.record.keeps_best else booster)
+    )
 
 
 def _booster_answers(booster: Any) -> Answers:
@@ -113,26 +128,35 @@ def _estimator_answers(model: Any, classes: int) -> Answers:
     return Answers(partial(model.predict_proba, validate_features=False), labels)
 
 
-def _fitted(learner: dict[str, Any], config: dict[str, Any], is_estimator: bool) -> FittedModel:
+def _fitted(saved: dict[str, Any], config: dict[str, Any], is_estimator: bool, estimator: Any = None) -> FittedModel:
     """`config` has the settings of training, which a file lacks."""
-    loss, trees = _checked(learner)
+    learner = saved["learner"]
+    is_since_3_4 = saved["version"][:2] >= [3, 4]
+    # A model that was loaded and saved again has the number of the release that saved it.
+    objective, other = (xgboost_objective(learner["objective"], own) for own in (is_since_3_4, not is_since_3_4))
+    loss, trees = objective["loss"], _checked_trees(learner)
     sizes = learner["learner_model_param"]
     given = config.get("tree_train_param", {})
     scores = max(int(sizes["num_class"]), 1)
     # After early stopping, an estimator predicts with the rounds up to its best, and a booster with them all.
-    if is_estimator and "best_iteration" in learner["attributes"]:
-        trees = trees[: scores * (int(learner["attributes"]["best_iteration"]) + 1)]
-    start = np.array(sizes["base_score"].strip("[]").split(","), dtype=np.float32).astype(float)
-    settings = {name: _tidy(given[name]) for name in _DEFAULTS if name in given}
-    claimed = _Penalties(settings["eta"], settings["lambda"], settings["alpha"]) if settings else _Penalties()
+    record = xgboost_record(learner["attributes"], len(trees) // scores, estimator, keeps_best=is_estimator)
+    settings = {name: as_typed(given[name]) for name in _DEFAULTS if name in given}
+    cap = settings.get("max_delta_step") or objective.get("cap", 0)
+    claimed = Penalties(cap=cap)
+    if settings:
+        claimed = Penalties(settings["eta"], settings["lambda"], settings["alpha"], cap)
 
     # A booster that was loaded from a file reports the default settings, whatever it was trained with.
-    was_set = bool(settings) and settings != _DEFAULTS
-    penalties = claimed if was_set else _penalties(trees, claimed)
+    was_set = any(settings[name] != _DEFAULTS[name] for name in settings if name != "max_delta_step")
+    was_set |= cap != objective.get("cap", 0)
+    is_renewed = loss in ("absolute", "quantile")
+    penalties = claimed if was_set else solved_penalties(trees, claimed, is_renewed)
     is_recorded = bool(settings) and penalties == claimed
+    is_constrained = "1" in given.get("monotone_constraints", "")
+    has_usual_leaves = penalties is not None and not is_constrained
     unknown = []
     if penalties is None:
-        penalties = _Penalties(learning_rate=1)
+        penalties = Penalties(learning_rate=1, cap=cap)
         unknown.append(
             "The model does not record its learning rate, λ or α, and its trees do not settle them. Leaf values are "
             "shown with the rate in them, and candidates are scored with λ = 1."
@@ -149,18 +173,20 @@ def _fitted(learner: dict[str, Any], config: dict[str, Any], is_estimator: bool)
         BINS: "colmaker" not in config.get("gbtree_train_param", {}).get("updater", ""),
         ROWS_DRAWN: (share or 1) < 1,
         FEATURES_DRAWN: any(float(value) < 1 for name, value in given.items() if name.startswith("colsample")),
-        "it caps each step, with max_delta_step": settings.get("max_delta_step"),
+        CONSTRAINTS: is_constrained,
     }
     nodes = [_nodes(tree, penalties.learning_rate) for tree in trees]
+    options = {**penalties._asdict(), "min_child_weight": least_cover}
     return FittedModel(
         name="XGBoost",
         method="xgboost",
-        options={"loss": loss, **penalties._asdict(), "min_child_weight": least_cover},
+        options={**objective, **options},
+        alternatives=[{"options": {**other, **options}}] if is_renewed else [],
         rounds=[nodes[first : first + scores] for first in range(0, len(nodes), scores)],
         feature_count=int(sizes["num_feature"]),
         feature_names=learner.get("feature_names", ()),
-        classes={"squared": 0, "log": 2}.get(loss, scores),
-        start=np.log(start / (1 - start)) if loss == "log" else np.broadcast_to(start, scores),
+        classes={"log": 2, "softmax": scores}.get(loss, 0),
+        start=np.broadcast_to(_start(sizes["base_score"], loss), scores),
         takes_gaps=True,
         absent=np.nan,
         categories=_categories(learner, given),
@@ -172,26 +198,32 @@ def _fitted(learner: dict[str, Any], config: dict[str, Any], is_estimator: bool)
         unknown=unknown + [UNKNOWN_ROWS] * ((share or 1) < 1),
         answers=None,
         tolerance=1e-5,
+        record=record,
+        has_usual_leaves=has_usual_leaves,
     )
 
 
-def _checked(learner: dict[str, Any]) -> tuple[str, list[dict[str, Any]]]:
-    """The loss and the trees."""
-    objective = learner["objective"]["name"]
+def _start(base_score: str, loss: str) -> Floats:
+    """It is saved as a prediction, which for two classes is a probability, and for counts a mean."""
+    start = np.array(base_score.strip("[]").split(","), dtype=np.float32).astype(float)
+    if loss == "log":
+        start = start / (1 - start)
+    return np.asarray(np.log(start) if loss in ("log", "poisson") else start)
+
+
+def _checked_trees(learner: dict[str, Any]) -> list[dict[str, Any]]:
     booster = learner["gradient_booster"]
-    if objective not in _LOSSES:
-        refuse("XGBoost", f"the objective {quoted(objective)}", f"The objectives that can are {', '.join(_LOSSES)}.")
     kind = "dart" if "weight_drop" in booster.get("model", ()) else booster["name"]  # 3.4 saves dart as a gbtree
     if kind != "gbtree":
         refuse("XGBoost", f"the booster {quoted(kind)}", 'Fit it with booster="gbtree", and no dropout.')
-    trees = booster["model"]["trees"]
+    trees: list[dict[str, Any]] = booster["model"]["trees"]
     if int(booster["model"]["gbtree_model_param"]["num_parallel_tree"]) > 1:
         refuse("XGBoost", "a forest in each round", "Fit it with num_parallel_tree=1.")
     leaf_sizes = [int(tree["tree_param"]["size_leaf_vector"]) for tree in trees]
     if int(learner["learner_model_param"].get("num_target", 1)) > 1 or max(leaf_sizes, default=1) > 1:
         refuse("XGBoost", "several outputs in a leaf or a row", "Fit one target, with a tree for each class.")
 
-    return _LOSSES[objective], trees
+    return trees
 
 
 def _categories(learner: dict[str, Any], settings: dict[str, str]) -> Categories:
@@ -215,11 +247,6 @@ def _category_list(recorded: dict[str, Any]) -> list[Any]:
     return [bytes(values[start:end]).decode() for start, end in pairwise(recorded["offsets"])]
 
 
-def _tidy(float32: Any) -> float:
-    """As it was typed."""
-    return float(str(np.float32(float32)))
-
-
 def _nodes(tree: dict[str, Any], rate: float) -> Nodes:
     """The library rounds a row to float32, and sends it left if it is below the threshold."""
     conditions = np.array(tree["split_conditions"], dtype=np.float32)
@@ -239,39 +266,3 @@ def _nodes(tree: dict[str, Any], rate: float) -> Nodes:
         cover=np.array(tree["sum_hessian"]),
         group=groups_at(len(conditions), groups),
     )
-
-
-def _penalties(trees: list[dict[str, Any]], claimed: _Penalties) -> _Penalties | None:
-    """A node's G is −(w · (H + λ) + α · sign w), for its weight w, and is the sum of its children's.
-
-    A leaf stores its w times the learning rate. So each split gives one equation in 1 / rate, λ / rate, λ and α.
-    """
-    terms = np.concatenate([_terms(tree) for tree in trees[:_TREES_READ_FOR_PENALTIES]], axis=1)
-    if not terms.size or _solves(terms, claimed):
-        return claimed
-    solution, *_ = np.linalg.lstsq(terms[:, :, 1:].sum(axis=0), -terms[:, :, 0].sum(axis=0))
-    per_rate, lambda_per_rate, _, alpha = solution
-    if terms.shape[1] <= len(solution) or per_rate <= 0:
-        return None
-    estimates = 1 / per_rate, lambda_per_rate / per_rate, alpha
-    as_typed = [round(float(f"{own:.4g}"), 4) for own in estimates]
-    found = _Penalties(*(max(own, 0.0) for own in as_typed))
-    return found if found.learning_rate and _solves(terms, found) else None
-
-
-def _terms(tree: dict[str, Any]) -> Floats:
-    """(3, splits, 5): for a split's node and its children, the constant and the factors of the four unknowns."""
-    left, right, cover = (np.array(tree[name]) for name in ("left_children", "right_children", "sum_hessian"))
-    is_leaf = left < 0
-    w = np.where(is_leaf, 0, tree["base_weights"])
-    shrunk = np.where(is_leaf, tree["split_conditions"], 0)
-    of_node = np.column_stack([w * cover, shrunk * cover, shrunk, w, np.sign(w + shrunk)])
-    splits = np.flatnonzero(~is_leaf)
-    splits = splits[(of_node[np.array([splits, left[splits], right[splits]]), 4] != 0).all(axis=0)]  # α hides a small G
-    return np.array([-of_node[splits], of_node[left[splits]], of_node[right[splits]]])
-
-
-def _solves(terms: Floats, penalties: _Penalties) -> bool:
-    rate, reg_lambda, alpha = penalties
-    gradients = terms @ [1, 1 / rate, reg_lambda / rate, reg_lambda, alpha]
-    return bool((np.abs(gradients.sum(axis=0)) <= 1e-4 * np.abs(gradients).sum(axis=0)).all())

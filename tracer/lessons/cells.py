@@ -24,7 +24,7 @@ from tracer.lessons.handles import (
     table_key,
 )
 from tracer.lessons.row_set import RowSet, row_sets
-from tracer.lessons.rule_text import condition_of
+from tracer.lessons.rule_text import condition_of, visible
 from tracer.maths.expr import Expr, Op, Pick, Ref, cases, guard, join, lift
 from tracer.trace.rounds import REJECTIONS
 from tracer.trees.criterion import Criterion
@@ -78,7 +78,8 @@ class RoundCells:
 
     @property
     def _only_tried(self) -> Expr:
-        return join("This round was tried, and is not kept: round ", FINAL_ROUND, " does best on the held-out rows.")
+        best_by = visible(self.context.run.best_by)
+        return join("This round was tried, and is not kept: round ", FINAL_ROUND, f" does best on {best_by}.")
 
     @property
     def is_in_model(self) -> bool:

@@ -109,6 +109,8 @@ class Lesson(ABC):
                 f"The run stopped early, when the held-out {self.run.main_metric.name} beat none of the previous "
                 f"{earlier}{margin}."
             )
+        if settings.record.why_stopped:
+            reasons["early_stopping"] = visible(settings.record.why_stopped)
         return reasons
 
     @property

@@ -42,7 +42,7 @@ class Run(ABC, Generic[RoundT, WorkedT]):
         self.notes = notes
         self.rounds: Sequence[RoundT] = ()
         self.metrics_by_round: dict[int, Metrics] = {}
-        self.stop_reason: StopReason = "rounds"
+        self.stop_reason: StopReason = "early_stopping" if settings.record.why_stopped else "rounds"
         self.settled: Options = {}  # options that were not given, and were chosen for this data
 
     @property
@@ -146,6 +146,8 @@ class Run(ABC, Generic[RoundT, WorkedT]):
     @property
     def final_round(self) -> int:
         """The round whose model predicts: under early stopping the best, and otherwise the last."""
+        if self.settings.record.keeps_best:
+            return cast(int, self.settings.record.best)
         if self.settings.returns_to_best and self.best_round is not None:
             return self.best_round
         return self.accepted[-1].number if self.accepted else 0
@@ -179,6 +181,17 @@ class Run(ABC, Generic[RoundT, WorkedT]):
         losses = {number: self.held_out_loss(number) for number in self.metrics_by_round if self.data.held_out}
         least = min(losses.values(), default=0)
         return next((number for number, loss in losses.items() if loss <= least * (1 + SAME_LOSS)), None)
+
+    @property
+    def goes_by_its_record(self) -> bool:
+        """Whether the round to point out is the one that a model's library found best, and not the held-out rows'."""
+        record = self.settings.record
+        return record.best is not None and (record.keeps_best or not self.data.held_out)
+
+    @property
+    def best_by(self) -> str:
+        """As in "round 5 does best on …"."""
+        return self.settings.record.best_by if self.goes_by_its_record else "the held-out rows"
 
     def start_score(self, rows: int, base_margin: Floats | None = None) -> Floats:
         return np.repeat(self.start, rows, axis=-1) if base_margin is None else base_margin.copy()

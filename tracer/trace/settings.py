@@ -13,6 +13,7 @@ from tracer.maths.functions import CARRY
 from tracer.maths.numbers import GUARD_PLACES
 from tracer.trace.metrics import SAME_LOSS
 from tracer.trace.options import DEFAULT_ROUNDS, ROUNDS_WITH_PATIENCE, Options
+from tracer.trace.record import Record
 from tracer.trees.learner import Draws
 from tracer.trees.shape import TreeShape
 
@@ -87,6 +88,7 @@ class Settings:
     returns_to_best: bool = False  # whether the model is the best round's, and not the last's
     carry: Carry = EXACT
     may_stop: bool = True  # a given model keeps all its trees, however they do on these rows
+    record: Record = field(default_factory=Record)  # of a given model's own fit
 
     @property
     def numbers(self) -> range:

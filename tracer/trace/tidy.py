@@ -52,7 +52,7 @@ def _summary(run: AnyRun, only: Collection[int] | None) -> Iterator[Chunk]:
         columns[name] = np.array([measured[name] for measured in by_round.values()])
     if run.data.held_out:
         columns["best"] = columns["round"] == run.best_round
-    columns |= run.closing_columns()
+    columns = run.settings.record.beside(columns | run.closing_columns())
     yield (
         columns
         if only is None

@@ -9,6 +9,7 @@ from tracer.data.dataset import Floats, Ints
 from tracer.document.figures import Branch, Figure, Layer, Line, Plot, Points, Regions
 from tracer.lessons.context import Context
 from tracer.lessons.figures.rows import MOST_POINTS, Scatter, extent, with_margins
+from tracer.lessons.recorded import curves_to_draw, recorded_plot
 from tracer.lessons.row_set import SET_NAMES
 from tracer.trace.run import AnyRun
 from tracer.trace.scores import leads
@@ -193,13 +194,17 @@ def curves_figure(context: Context, through: int | None = None) -> Figure | None
         is_best = rounds == best
         layers.append(Points(rounds[is_best], curves["holdout"][is_best], "chosen", f"best: round {best}"))
         description += f" The held-out {name} is best at round {best}."
-        if (later := rounds > run.final_round).any():
-            tried = np.concatenate([curve[later] for curve in curves.values()])
-            layers.append(Points(np.tile(rounds[later], len(curves)), tried, "quiet", "tried, not kept"))
-            description += " The later rounds were tried, and are not kept."
+    if through is None and (later := rounds > run.final_round).any():
+        tried = np.concatenate([curve[later] for curve in curves.values()])
+        layers.append(Points(np.tile(rounds[later], len(curves)), tried, "quiet", "tried, not kept"))
+        description += f" The rounds after round {run.final_round} were tried, and are not kept."
     values = np.concatenate(list(curves.values()))
     falls_far = bool(1e-9 * values.max() < values.min() < values.max() / 30)
     plot = Plot("round", name, layers, whole_x=True, log_y=falls_far)
-    if through is None:
-        return Figure("curves", f"The {name} by round", description, [plot])
-    return Figure("progress", f"Round {through}: the {name} so far", description, [plot])
+    if through is not None:
+        return Figure("progress", f"Round {through}: the {name} so far", description, [plot])
+    if recorded := curves_to_draw(run.settings.record):
+        plots = [replace(plot, title="on the rows given"), recorded_plot(run.settings.record, recorded)]
+        description += f" Beside it is the {plots[1].y_label} that the library recorded while it fitted the model."
+        return Figure("curves", "The fit by round", description, plots)
+    return Figure("curves", f"The {name} by round", description, [plot])

@@ -14,6 +14,7 @@ from tracer.lessons.figures.losses import LossCurves, losses_figure
 from tracer.lessons.figures.model import FitScale, stages_figure
 from tracer.lessons.figures.rows import feature_name
 from tracer.lessons.handles import SUMMARY
+from tracer.lessons.recorded import recorded_cell, recorded_finding
 from tracer.lessons.row_set import SET_NAMES, RowSet, row_sets, training_rows
 from tracer.lessons.staging.exhibits import rows_exhibit, worked_out
 from tracer.lessons.tables.data import values_of
@@ -126,7 +127,9 @@ def _overview(context: Context, frame: Frame, section: Section) -> Section:
     main = [f"{rows.name}_{run.main_metric.key}" for rows in row_sets(context)]
     lesser = [column.key for column in table.shown if column.key.startswith(("train_", "holdout_"))]
     splits = [column.key for column in table.shown if column.key.startswith("split")]
-    spare = [[key for key in lesser if key not in main], ["error"], splits, ["alpha"]]
+    record = run.settings.record
+    unwatched = [recorded_cell(record, curve).column for curve in record.curves if curve is not record.watched]
+    spare = [[key for key in lesser if key not in main], ["error"], splits, ["alpha"], unwatched]
     staging = Staging(
         _how_well(context),
         sentence="The held-out rows show how the model does on rows that it has not seen."
@@ -150,6 +153,8 @@ def _how_well(context: Context) -> Operand:
     run, metric = context.run, context.run.main_metric
     if not run.metrics_by_round:
         return lift("No round is kept")
+    if run.goes_by_its_record:
+        return recorded_finding(run.settings.record)
     if (best := run.best_round) is not None:
         value = SUMMARY[f"holdout_{metric.key}"].at(best)
         return join(f"The held-out {metric.name} is best at round {best}: ", value)

@@ -13,6 +13,7 @@ from tracer.lessons.context import Context
 from tracer.lessons.handles import FINAL_ROUND
 from tracer.lessons.live.try_a_point import TryAPoint
 from tracer.lessons.row_set import SET_NAMES, RowSet, row_sets
+from tracer.lessons.rule_text import visible
 from tracer.maths import symbols as sym
 from tracer.maths.expr import Expr, Operand, Ref, join, lift, listed, total, when
 from tracer.maths.functions import SUM
@@ -66,7 +67,9 @@ class FinalTables(ABC):
     def _which_rounds(self) -> Expr:
         if not self.context.run.settings.returns_to_best:
             return lift("")
-        return join(" The model ends with round ", FINAL_ROUND, ", which does best on the held-out rows.")
+        return join(
+            " The model ends with round ", FINAL_ROUND, f", which does best on {visible(self.context.run.best_by)}."
+        )
 
     def _missed_table(self, rows: RowSet) -> Table:
         """Its sentence is a part of the headline."""

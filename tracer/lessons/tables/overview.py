@@ -20,6 +20,7 @@ from tracer.lessons.handles import (
     learner_of,
     metrics_of,
 )
+from tracer.lessons.recorded import with_the_record
 from tracer.lessons.row_set import SET_NAMES, row_sets
 from tracer.lessons.rule_text import split_of, visible
 from tracer.maths.expr import (
@@ -73,7 +74,13 @@ def overview_section(context: Context, story: Story, introduction: Introduction)
     steps = [
         step("about", Paragraph(lift(about), "What this is")),
         replace(
-            step("curves", _summary(context, introduction), curves_figure(context), _status(context), *charts),
+            step(
+                "curves",
+                with_the_record(run, _summary(context, introduction)),
+                curves_figure(context),
+                _status(context),
+                *charts,
+            ),
             closes=True,
         ),
     ]
@@ -136,7 +143,7 @@ def _summary(context: Context, introduction: Introduction) -> Table:
     sentence, foremost = lift("The model after each round."), numbers
     if run.scores_its_start:
         sentence = join(sentence, " Round 0 is the initial model.")
-    if run.data.held_out:
+    if run.data.held_out and not run.goes_by_its_record:
         columns += context.aside(_best_mark(context))
         sentence = join(sentence, _why_best(context))
         foremost = sorted(numbers, key=lambda number: abs(number - (run.best_round or 0)))
@@ -245,6 +252,7 @@ def _status(context: Context) -> Table:
         endings.append(Column(STATUS[f"end{place}"], f"Ending {place}", None, ending, Kind.TEXT, working=True))
     rounds = SUMMARY.round.span()
     tried, counting = sum(record.number > 0 for record in run.accepted), total(None, rounds > 0, rounds.ne(""))
+    tried = max(tried, run.settings.record.last_round)
     kept: Expr = STATUS["tried"]
     if run.settings.returns_to_best:
         kept = kept - total(None, SUMMARY.mark.span().eq("not kept"))

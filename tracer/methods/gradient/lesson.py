@@ -19,7 +19,7 @@ from tracer.methods.gradient.leaves import LeafCells
 from tracer.methods.gradient.loop import ValuedTree, WorkedGradientRound
 from tracer.methods.gradient.losses import parameters_of
 from tracer.methods.gradient.run import GradientRun
-from tracer.methods.gradient.staging import GradientRoundStaging, frame, gradient_loop
+from tracer.methods.gradient.staging import GradientRoundStaging, frame, gradient_loop, loss_settings
 from tracer.methods.gradient.tables.classes import ClassFinalTables, ClassRoundTables
 from tracer.methods.gradient.tables.round import GradientRoundTables, overshoot_column, overshoot_verdict
 from tracer.methods.gradient.tables.scores import GradientFinalTables, GradientPoint
@@ -56,7 +56,7 @@ class GradientLesson(Lesson):
     def method_line(self, context: Context) -> Expr:
         loss, leaf = self.run.settings.loss, LeafCells.any_leaf(context)
         equations = [*loss.residual_equations(leaf.row), *loss.leaf_equations(leaf), update_equation(leaf.node.value)]
-        settings = [SETTINGS.rate, *(loss.parameter(option.name) for option in parameters_of(loss.name))]
+        settings = [SETTINGS.rate, *loss_settings(loss)]
         opening = f"Gradient boosting, {loss.name} loss: "
         return join(opening, listed(equations, "; "), ", with ", values_of(settings), ".", self.coding(context))
 

@@ -51,7 +51,8 @@ def gradient_settings(data: Dataset, options: Options) -> dict[str, Any]:
     shared = shared_settings(data, options, depth=2)
     name = options.get("loss", {0: "squared", 2: "log"}.get(len(data.classes), "softmax"))
     own_options = {option.name: options[option.name] for option in LOSSES[name].options if option.name in options}
-    loss = replace(loss_named(name).for_data(data, **own_options), carry=shared["carry"])
+    for_data = options.get("loss_for_data", loss_named(name).for_data)  # a fitted model may have its own form of it
+    loss = replace(for_data(data, **own_options), carry=shared["carry"])
     init = options.get("init", "constant")
     return shared | {"loss": loss, "init": init, "start": loss.carry(_start(data, loss, init))}
 

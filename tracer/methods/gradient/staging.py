@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from tracer.document.figures import Figure
 from tracer.document.model import Column, Section
 from tracer.document.staging import AlgorithmLine, Exhibit, Staging
@@ -19,11 +21,13 @@ from tracer.lessons.tables.data import values_of
 from tracer.lessons.tables.predictions import score_cells
 from tracer.maths import symbols as sym
 from tracer.maths.captions import equation
-from tracer.maths.expr import Expr, Operand, join, total
+from tracer.maths.expr import Expr, Operand, Ref, join, total
 from tracer.methods.gradient.figures import prediction_scale, trees_figure
 from tracer.methods.gradient.handles import START, update_cells
 from tracer.methods.gradient.leaves import LeafCells
 from tracer.methods.gradient.loop import WorkedGradientRound
+from tracer.methods.gradient.losses import parameters_of
+from tracer.methods.gradient.losses.loss import Loss
 from tracer.methods.gradient.run import GradientRun
 from tracer.methods.gradient.tables.round import GradientRoundTables, overshoot_remark
 from tracer.methods.gradient.tables.tree import TreeTables
@@ -55,7 +59,7 @@ def frame(context: Context, run: GradientRun, loop: Sequence[AlgorithmLine], ide
             line=PREDICT,
             figures=[figure],
         )
-    losses = loss.curves(loss.targets(train.y), run.score(train.x, None, train.base_margin))
+    losses = loss.curves(loss.targets(train.y), context.final_scores["train"])
     fit = model_figure(context, None, scale)
     return Frame(_problem(context, run, scale), algorithm, idea, together, fit, curves_figure(context), losses)
 
@@ -65,8 +69,17 @@ def _start(run: GradientRun) -> Operand:
         return "Fit a first tree to the target itself, and do not shrink it."
     if run.data.train.base_margin is not None:
         return "Give each row its base margin as its score."
-    meaning = f", {run.settings.loss.start_meaning}" if run.settings.init == "constant" else ""
+    meaning = f", {run.settings.loss.start_meaning}" if _has_the_usual_start(run) else ""
     return join("Give every row the same score ", sym.start, f"{meaning}.")
+
+
+def _has_the_usual_start(run: GradientRun) -> bool:
+    """A fitted model may have been given another, or have found it on other rows."""
+    loss, train = run.settings.loss, run.data.train
+    usual = loss.carry(loss.start(loss.targets(train.y), train.weight))
+    # Adding one number to every class's score changes nothing.
+    difference = np.ptp(run.start - usual) if usual.ndim > 1 else np.abs(run.start - usual).item()
+    return run.settings.init == "constant" and bool(difference <= 1e-4 * np.abs(usual).max() + 1e-7)
 
 
 def _problem(context: Context, run: GradientRun, scale: FitScale) -> Staging:
@@ -77,7 +90,7 @@ def _problem(context: Context, run: GradientRun, scale: FitScale) -> Staging:
     has_a_curve = len(context.data.features) == 1
     return Staging(
         join("We start from one constant, ", sym.start, " = ", start, ", and correct it"),
-        "Which score should every row start from?" if run.settings.init == "constant" else "",
+        "Which score should every row start from?" if _has_the_usual_start(run) else "",
         f"{task(context)} Before any tree, every row gets the same score.",
         notes,
         "Start",
@@ -85,6 +98,12 @@ def _problem(context: Context, run: GradientRun, scale: FitScale) -> Staging:
         before=[rows],
         worked=[START.start],
     )
+
+
+def loss_settings(loss: Loss) -> list[Ref]:
+    """The cells that hold the numbers in its formulas."""
+    parameters = [loss.parameter(option.name) for option in parameters_of(loss.name)]
+    return [*parameters, *(constant.cell for constant in loss.constants)]
 
 
 def sampling_of(run: GradientRun) -> str:
@@ -109,7 +128,6 @@ def gradient_loop(context: Context, run: GradientRun) -> list[AlgorithmLine]:
 
 
 class GradientRoundStaging:
-    with_penalties: Operand = ""  # a sentence on the settings that a leaf's value needs
     goal_line = RESIDUALS  # the algorithm's first line in a round
 
     def __init__(self, tables: GradientRoundTables, worked: WorkedGradientRound) -> None:
@@ -124,6 +142,11 @@ class GradientRoundStaging:
         if own.kept:
             stagings["update"] = self._update()
         return staged_round(own.round, self.section, stagings)
+
+    @property
+    def leaf_remark(self) -> Operand:
+        """A sentence on what else a leaf's value needs."""
+        return ""
 
     @property
     def _with_rate(self) -> Expr:
@@ -162,7 +185,7 @@ class GradientRoundStaging:
             for_its_class(cells, "What value does each leaf get?"),
             join(
                 "A leaf gives one value to all its rows.",
-                self.with_penalties,
+                self.leaf_remark,
                 self._with_rate if cells.round.number else "",
             ),
             "Work the first leaf together, and leave the next to the room.",

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from tracer.document.model import Section
+from tracer.document.model import Column, Kind, Section
 from tracer.lessons.cells import TreeCells
 from tracer.lessons.context import Context
 from tracer.lessons.handles import SETTINGS, table_key
@@ -14,14 +14,15 @@ from tracer.maths import symbols as sym
 from tracer.maths.expr import Expr, guard, join, listed
 from tracer.methods.gradient.handles import update_equation
 from tracer.methods.gradient.lesson import ClassLesson, GradientLesson
-from tracer.methods.gradient.staging import frame
+from tracer.methods.gradient.staging import frame, loss_settings
 from tracer.methods.gradient.tables.classes import ClassFinalTables, ClassRoundTables
 from tracer.methods.gradient.tables.round import GradientRoundTables
 from tracer.methods.gradient.tables.tree import TreeTables
+from tracer.methods.xgboost.given_tables import RenewedTreeTables, UnprunedTreeTables
 from tracer.methods.xgboost.run import XGBoostRun
 from tracer.methods.xgboost.similarity import PENALTY, SimilarityNodeColumns
 from tracer.methods.xgboost.staging import XGBoostRoundStaging, equations, xgboost_loop
-from tracer.methods.xgboost.tree_tables import UnprunedTreeTables, XGBoostTreeTables
+from tracer.methods.xgboost.tree_tables import XGBoostTreeTables
 from tracer.trees.learner import Draws, Fit
 
 
@@ -30,6 +31,8 @@ class XGBoostRoundTables(GradientRoundTables):
 
     def tree_tables(self, fit: Fit | None, draws: Draws | None, for_class: int | None) -> TreeTables:
         cells = TreeCells(self.round, self.run.settings.similarity, fit, draws, for_class)
+        if self.loss.renews_leaves:
+            return RenewedTreeTables(self.run, cells, self.worked)
         if self.run.settings.gamma is None:
             return UnprunedTreeTables(self.run, cells, self.worked)
         return XGBoostTreeTables(self.run, replace(cells, prefix="grown_"), self.worked)
@@ -49,13 +52,14 @@ class XGBoostLesson(GradientLesson):
         return frame(context, self.run, xgboost_loop(context, self.run), idea)
 
     def method_line(self, context: Context) -> Expr:
-        settings = self.run.settings
+        settings, name = self.run.settings, self.run.settings.loss.name
         formulas = [*equations(context, self.run), update_equation(SimilarityNodeColumns(table_key(1, "tree")).value)]
         values = [SETTINGS.rate, PENALTY.reg_lambda, PENALTY.least_gain, PENALTY.least_cover]
-        opening = f"XGBoost, {settings.loss.name} loss: "
+        opening = f"XGBoost, {name} loss: "
         if settings.gamma is None:  # the trees may be another library's
-            opening = f"{settings.loss.name.capitalize()} loss: "
+            opening = f"{name[0].upper()}{name[1:]} loss: "
             del values[2]
+        values += [*loss_settings(settings.loss), *(own.cell for own in settings.similarity.constants)]
         alpha = guard(PENALTY.reg_alpha > 0, join(", ", values_of([PENALTY.reg_alpha])))
         return join(opening, listed(formulas, "; "), ", with ", values_of(values), alpha, ".", self.coding(context))
 
@@ -79,7 +83,11 @@ class XGBoostLesson(GradientLesson):
             if value is not None
         ]
         columns, checks = zip(*penalties, strict=True)
-        return replace(inputs, columns=[*inputs.columns, *columns], checks=[*inputs.checks, *checks])
+        constants = [
+            Column(own.cell, text(own.heading), [own.value], kind=Kind.VALUE, note=own.note)
+            for own in settings.constants
+        ]
+        return replace(inputs, columns=[*inputs.columns, *columns, *constants], checks=[*inputs.checks, *checks])
 
     @property
     def live_size(self) -> LiveSize:

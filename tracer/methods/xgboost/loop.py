@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, final
 
 import numpy as np
@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from tracer.data.dataset import Bools, Dataset, Floats, Ints
 from tracer.maths import symbols as sym
 from tracer.maths.captions import equation
-from tracer.maths.expr import Expr, Ref, lift
+from tracer.maths.expr import Expr, Ref
 from tracer.maths.functions import AT_LEAST
-from tracer.methods.gradient.leaves import RowCells
+from tracer.methods.gradient.leaves import Leaves, RowCells
 from tracer.methods.gradient.loop import (
     GradientRound,
     GradientSettings,
@@ -24,7 +24,7 @@ from tracer.methods.gradient.loop import (
 )
 from tracer.methods.gradient.losses.classes import Softmax
 from tracer.methods.gradient.losses.links import NewtonLoss
-from tracer.methods.gradient.losses.loss import Loss
+from tracer.methods.gradient.losses.loss import Constant, Loss
 from tracer.methods.xgboost.similarity import Similarity
 from tracer.trace.rounds import StopReason
 from tracer.trees.learner import Fit, Goal, Learner
@@ -39,19 +39,22 @@ def xgboost(data: Dataset, settings: XGBoostSettings, learner: Learner) -> Itera
 
     The caller stops at the first round that gives a reason to.
     """
-    loss, y = settings.loss, settings.loss.targets(data.train.y)
+    y, weight = settings.loss.targets(data.train.y), data.train.weight
     F = settings.start + np.zeros_like(y) if data.train.base_margin is None else data.train.base_margin
 
     for number in settings.numbers:
         # Grow a tree on each row's first and second derivative of the loss.
-        g, h = settings.derivatives.of(y, F)
+        loss = settings.loss.in_round(y, F, weight)
+        g, h = settings.derivatives.of(loss, y, F)
         goals = [Goal(settings.similarity, *own) for own in zip(np.atleast_2d(g), np.atleast_2d(h), strict=True)]
         fits = list(map(learner.fit, goals, settings.sampling.draws(data, number, len(goals))))
 
         # Prune it, give its leaves their values, and take a step that way.
         trees = [finished(fit, settings, code if F.ndim > 1 else None) for code, fit in enumerate(fits)]
+        if loss.renews_leaves:
+            trees = [renewed(trees[0], fits[0], loss, y, F, weight)]
         steps = np.reshape([tree.steps[tree.leaves_of(fit)] for tree, fit in zip(trees, fits, strict=True)], F.shape)
-        new_F = F + steps
+        new_F = loss.as_held(F + steps)
 
         rejection: StopReason | None = "underflow" if loss.overflows(F, steps) else None
         yield WorkedGradientRound(
@@ -86,11 +89,23 @@ def finished(fit: Fit, settings: XGBoostSettings, for_class: int | None) -> Prun
     )
 
 
+def renewed(tree: PrunedTree, fit: Fit, loss: Loss, y: Floats, F: Floats, weight: Floats | None) -> PrunedTree:
+    """Gradients that say only which side a row is on do not say how far to step. So each leaf looks at y − F itself."""
+    if fit.tree.stored("outputs", None) is not None:
+        return tree
+    leaves = Leaves(tree.leaves_of(fit), weight, [len(tree.tree)])
+    return replace(tree, values=loss.leaf_values(leaves, y, F, loss.residual(y, F)))
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class XGBoostSettings(GradientSettings):
     similarity: Similarity
     derivatives: Derivatives
     gamma: float | None  # None for given trees, which are taken as they are
+
+    @property
+    def constants(self) -> list[Constant]:
+        return [*self.loss.constants, *self.similarity.constants]
 
     def is_strong(self, gain: Floats) -> Bools:
         return gain >= (-np.inf if self.gamma is None else self.gamma * (1 - SAME_GAIN))
@@ -145,17 +160,17 @@ class Derivatives:
         """Of an array or a formula."""
         return curvature if self._factor == 1 else self._factor * curvature
 
-    def of(self, y: Floats, F: Floats) -> tuple[Floats, Floats]:
-        g, h = self.loss.prediction(F) - y, np.ones(F.shape)
-        if isinstance(self.loss, NewtonLoss):
-            h = np.maximum(self._scaled(self.loss.curvature(y, F)), LEAST_HESSIAN)
+    def of(self, loss: Loss, y: Floats, F: Floats) -> tuple[Floats, Floats]:
+        """`loss` is the loss as it stands in this round."""
+        g, h = loss.derivatives(y, F)
+        if isinstance(loss, NewtonLoss):
+            h = np.maximum(self._scaled(h), LEAST_HESSIAN)
         return (g, h) if self.weight is None else (self.weight * g, self.weight * h)
 
     def formulas(self, row: RowCells, weight: Ref) -> tuple[Expr, Expr]:
-        g, h = row.F - row.y, lift(1)
+        g, h = self.loss.derivative_formulas(row)
         if isinstance(self.loss, NewtonLoss):
-            g = self.loss.predicted(row) - row.y
-            h = AT_LEAST(self._scaled(self.loss.curvature_formula(row)), LEAST_HESSIAN)
+            h = AT_LEAST(self._scaled(h), LEAST_HESSIAN)
         return (g, h) if self.weight is None else (weight * g, weight * h)
 
     def equations(self, row: RowCells, weight: Ref) -> list[Expr]:

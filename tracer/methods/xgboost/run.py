@@ -8,6 +8,7 @@ import numpy as np
 from tracer.data.dataset import Dataset
 from tracer.methods.gradient.loop import WorkedGradientRound, of_class
 from tracer.methods.gradient.run import GradientRun, gradient_settings
+from tracer.methods.xgboost.capped import CappedSimilarity
 from tracer.methods.xgboost.loop import Derivatives, XGBoostSettings, xgboost
 from tracer.methods.xgboost.similarity import LEAST_GAIN, Similarity
 from tracer.trace.options import Options
@@ -27,14 +28,21 @@ _DEFAULTS = {
 
 def new_run(data: Dataset, given: Options) -> "XGBoostRun":
     options: Options = {**_DEFAULTS, **given}
-    similarity = Similarity(
-        options["reg_lambda"], options["reg_alpha"], options["min_child_weight"], options.get("gain") == "half"
-    )
+    similarity = _similarity(options)
     shared = gradient_settings(data, options)
     derivatives = Derivatives(shared["loss"], data.train.weight)
     settings = XGBoostSettings(**shared, similarity=similarity, derivatives=derivatives, gamma=options["gamma"])
     shape = replace(settings.shape, strict=True, least_gain=similarity.scale * LEAST_GAIN)
     return XGBoostRun(data, replace(settings, shape=shape), Grower(data, shape))
+
+
+def _similarity(options: Options) -> Similarity:
+    """Only a fitted model has a cap, or the rules of another release."""
+    penalties = options["reg_lambda"], options["reg_alpha"], options["min_child_weight"]
+    fields = *penalties, options.get("gain") == "half", options.get("root_needs_cover", True)
+    if cap := options.get("cap"):
+        return CappedSimilarity(*fields, cap=cap, omits_alpha=options.get("cap_omits_alpha", False))
+    return Similarity(*fields)
 
 
 class XGBoostRun(GradientRun):
@@ -63,6 +71,6 @@ class XGBoostRun(GradientRun):
         return bool(scores) and all(np.isnan(own).all() for own in scores)
 
     def goal_columns(self, worked: WorkedGradientRound, fit: Fit, for_class: int | None) -> Chunk:
-        g, h = self.settings.derivatives.of(worked.y, worked.before)
+        g, h = self.settings.derivatives.of(worked.loss, worked.y, worked.before)
         columns = {"residual": worked.loss.residual(worked.y, worked.before), "gradient": g, "hessian": h}
         return {name: of_class(values, for_class) for name, values in columns.items()}

@@ -17,6 +17,7 @@ from tracer.maths import symbols as sym
 from tracer.maths.expr import HALF, Expr, Span, guard, join, total
 from tracer.maths.functions import MIN, SHRINK
 from tracer.methods.gradient.handles import GradientNodeColumns
+from tracer.methods.gradient.losses.loss import Constant
 from tracer.trees.criterion import SIDES, Criterion, NodeTotals, SideColumns, Sums, Terms, Working
 from tracer.trees.level import Level
 from tracer.trees.tree import Tree
@@ -72,9 +73,14 @@ class Similarity(Criterion):
     reg_alpha: float
     least_cover: float
     is_halved: bool  # the paper's gain has a ½, and the library's has none
+    root_needs_cover: bool = True  # to have a value. Since release 3.4 it does not
 
     score_name, merit, best_is = "gain", "gain", "greatest"
     in_caption = ("left_gradient", "left_cover", "left_similarity", "gain")
+
+    @property
+    def constants(self) -> Sequence[Constant]:
+        return ()
 
     @property
     def bounding_channels(self) -> int:
@@ -103,18 +109,17 @@ class Similarity(Criterion):
         as_sides = self.of(G, H + tree.stored("extra_lambda", 0.0))
         return self.scale * (tree.gains(-as_sides) + np.where(tree.is_leaf, 0, as_sides - whole))
 
-    @staticmethod
-    def formula(G: Expr, H: Expr, extra_lambda: float = 0.0) -> Expr:
-        return SHRINK(G, PENALTY.reg_alpha) ** 2 / _penalized(H, extra_lambda)
+    def formula(self, G: Expr, H: Expr, extra_lambda: float = 0.0) -> Expr:
+        return SHRINK(G, PENALTY.reg_alpha) ** 2 / penalized(H, extra_lambda)
 
     def leaf_values(self, G: Floats, H: Floats, extra_lambda: Floats | float = 0.0) -> Floats:
         """Only a root can have too little cover. The library then gives it no value."""
         values = -self._shrunk(G) / (H + self.reg_lambda + extra_lambda)
-        return np.where(self.least_cover * _ENOUGH <= H, values, 0.0) + 0.0
+        least = self.least_cover * _ENOUGH if self.root_needs_cover else 0
+        return np.where(least <= H, values, 0.0) + 0.0
 
-    @staticmethod
-    def leaf_formula(G: Expr, H: Expr, extra_lambda: float = 0.0) -> Expr:
-        return -SHRINK(G, PENALTY.reg_alpha) / _penalized(H, extra_lambda)
+    def leaf_formula(self, G: Expr, H: Expr, extra_lambda: float = 0.0) -> Expr:
+        return -SHRINK(G, PENALTY.reg_alpha) / penalized(H, extra_lambda)
 
     @staticmethod
     def has_cover_formula(H: Expr) -> Expr:
@@ -204,5 +209,5 @@ class Similarity(Criterion):
         return join("a side's cover is below ", PENALTY.least_cover, ", the least that --min-child-weight allows")
 
 
-def _penalized(H: Expr, extra_lambda: float) -> Expr:
+def penalized(H: Expr, extra_lambda: float) -> Expr:
     return H + PENALTY.reg_lambda + extra_lambda if extra_lambda else H + PENALTY.reg_lambda

@@ -13,9 +13,9 @@ from tracer.lessons.staging.rounds import FIT, for_its_class
 from tracer.lessons.tables.data import values_of
 from tracer.maths import symbols as sym
 from tracer.maths.captions import equation
-from tracer.maths.expr import Expr, guard, join
-from tracer.methods.gradient.leaves import LeafCells
-from tracer.methods.gradient.staging import LEAVES, GradientRoundStaging, sampling_of
+from tracer.maths.expr import Expr, Operand, guard, join
+from tracer.methods.gradient.leaves import GroupCells, LeafCells
+from tracer.methods.gradient.staging import LEAVES, GradientRoundStaging, loss_settings, sampling_of
 from tracer.methods.gradient.tables.tree import TreeTables
 from tracer.methods.xgboost.pruning_tables import Pruning
 from tracer.methods.xgboost.run import XGBoostRun
@@ -29,8 +29,15 @@ def xgboost_loop(context: Context, run: XGBoostRun) -> list[AlgorithmLine]:
     *derivatives, similarity, gain, value = equations(context, run)
     cover = guard(PENALTY.least_cover > 0, join(", with a cover of ", PENALTY.least_cover, " or more a side"))
     penalties = [PENALTY.reg_lambda, *([PENALTY.reg_alpha] if run.settings.similarity.reg_alpha else [])]
+    penalties += [constant.cell for constant in run.settings.similarity.constants]
+    loss = run.settings.loss
+    if settings := loss_settings(loss):
+        derivatives.append(with_values(*settings))
+    task = (
+        "Give each row a gradient and a hessian:" if loss.hessian_remark else "Take the loss's first two derivatives:"
+    )
     lines = [
-        AlgorithmLine(_GRADIENTS, "Take the loss's first two derivatives:", derivatives, is_in_loop=True),
+        AlgorithmLine(_GRADIENTS, task, derivatives, is_in_loop=True),
         AlgorithmLine(
             FIT,
             join(f"{sampling_of(run)} Split by the greatest gain".strip(), cover, ":"),
@@ -50,23 +57,37 @@ def equations(context: Context, run: XGBoostRun) -> list[Expr]:
     settings, similarity = run.settings, run.settings.similarity
     node = SimilarityNodeColumns(table_key(1, "tree"))
     left, right = (sym.similarity.sub(side).that_is("a side's similarity") for side in sym.sides.values())
+    loss, leaf = settings.loss, LeafCells.any_leaf(context)
+    value = loss.leaf_formula(leaf) if loss.renews_leaves else similarity.leaf_formula(node.G, node.H)
+    rows = GroupCells.whole(training_rows(context), node.value, "", {})
     return [
-        *settings.derivatives.equations(LeafCells.any_leaf(context).row, training_rows(context).given.weight),
+        *(term.equation for term in loss.round_terms(rows, leaf.row)),
+        *settings.derivatives.equations(leaf.row, training_rows(context).given.weight),
         equation(node.unsplit, similarity.formula(node.G, node.H)),
         equation(node.gain, similarity.gain_of(left, right, node.unsplit)),
-        equation(node.value, similarity.leaf_formula(node.G, node.H)),
+        equation(node.value, value),
     ]
 
 
 class XGBoostRoundStaging(GradientRoundStaging):
     goal_line = _GRADIENTS
-    with_penalties = join(" Here ", values_of([PENALTY.reg_lambda]), ".")
+
+    @property
+    def _with_penalties(self) -> Expr:
+        constants = cast(XGBoostRun, self._own.run).settings.similarity.constants
+        return join(" Here ", values_of([PENALTY.reg_lambda, *(constant.cell for constant in constants)]), ".")
+
+    @property
+    def leaf_remark(self) -> Operand:
+        if self._own.loss.renews_leaves:
+            return " The gradients chose only the splits: the value comes from what remains in the leaf."
+        return self._with_penalties
 
     def of_tree(self, tree: TreeTables) -> dict[str, Staging | None]:
         stagings = super().of_tree(tree) | {"pruning": self._pruning(cast(XGBoostTreeTables, tree).pruning)}
         for step in self.section.steps:
             if step.staging and not tree.cells.for_class:  # the first tree's searches
-                sentence = join(step.staging.sentence, self.with_penalties)
+                sentence = join(step.staging.sentence, self._with_penalties)
                 stagings[step.name.rpartition("/")[2]] = replace(step.staging, sentence=sentence)
         return stagings
 

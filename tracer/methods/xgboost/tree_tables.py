@@ -29,7 +29,7 @@ class XGBoostTreeTables(TreeTables):
     """`cells` are those of the tree after pruning, and `grown` those of the tree before it."""
 
     update_step = 6
-    leaf_sums = ("G", "H")
+    leaf_sums: tuple[str, ...] = ("G", "H")
 
     def __init__(self, run: XGBoostRun, grown: TreeCells, worked: WorkedGradientRound | None) -> None:
         self._pruned = cast(PrunedTree, worked.round.members[grown.for_class or 0]) if worked else None
@@ -73,7 +73,8 @@ class XGBoostTreeTables(TreeTables):
             Column(own.g, cells.context.text("Gradient ", own.g), gradients, g, alias=cells.alias("grad")),
             Column(own.h, cells.context.text("Hessian ", own.h), hessians, h, alias=cells.alias("hess")),
         ]
-        sentence = "The gradient is the slope of a row's loss, and so minus its residual. The hessian is its curvature."
+        hessian = self.loss.hessian_remark or "The hessian is its curvature."
+        sentence = f"The gradient is the slope of a row's loss, and so minus its residual. {hessian}"
         method = self._settings.derivatives.equations(self.row_cells, rows.given.weight)
         return self._goal_table("The gradients and hessians", columns, sentence, method, [own.g, own.h])
 
@@ -105,7 +106,7 @@ class XGBoostTreeTables(TreeTables):
                 H,
                 cells.per_node(lambda n: total(own.h.span(), *cells.in_node(n))),
             ),
-            Column(node.unsplit, "Similarity", similarity, Similarity.formula(node.G, node.H)),
+            Column(node.unsplit, "Similarity", similarity, self._similarity.formula(node.G, node.H)),
             Column(node["noise"], "Rounding noise", None, {n: tolerance(n) for n in cells.searchable}, working=True),
             *self._drawn_columns(cells),
         ]
@@ -145,18 +146,26 @@ class XGBoostTreeTables(TreeTables):
 
     # Step 5: the leaves' values.
 
+    @property
+    def _extra_lambdas(self) -> dict[int, float]:
+        """By node, what the split above it added to the penalty."""
+        if not (tree := self._grown.tree):
+            return {}
+        return dict(zip(tree.number.tolist(), tree.stored("extra_lambda", np.zeros(len(tree))), strict=True))
+
     def _leaf_formulas(self) -> dict[int, Expr]:
-        node = self._after
-        extra = {}
-        if tree := self.cells.tree:
-            extra = dict(zip(tree.number.tolist(), tree.stored("extra_lambda", np.zeros(len(tree))), strict=True))
-        values = self.cells.per_node(lambda n: Similarity.leaf_formula(node.G, node.H, extra.get(n, 0.0)))
+        node, extra = self._after, self._extra_lambdas
+        values = self.cells.per_node(lambda n: self._similarity.leaf_formula(node.G, node.H, extra.get(n, 0.0)))
+        if not self._similarity.root_needs_cover:
+            return values
         return values | {1: guard(Similarity.has_cover_formula(node.H), values[1], 0)}
 
     @property
     def _leaf_method(self) -> list[Operand]:
         node = self._after
-        return [equation(node.value, Similarity.leaf_formula(node.G, node.H)), self._step_equation]
+        has_extra = any(self._extra_lambdas.values())
+        remark = "Below a split on a group of categories, LightGBM adds cat_l2 to the cover" * has_extra
+        return [equation(node.value, self._similarity.leaf_formula(node.G, node.H)), remark, self._step_equation]
 
     def _leaf_table(self, pruning: Pruning) -> Table:
         cells, node, before, member = self.cells, self._after, self._before, self._pruned
@@ -213,22 +222,3 @@ class XGBoostTreeTables(TreeTables):
             return cast(Floats, np.divide(-g, h, out=np.zeros_like(g), where=h > 0))
 
         return self.figures.leaf_values(own_steps, -sym.gradient / sym.hessian)
-
-
-class UnprunedTreeTables(XGBoostTreeTables):
-    """For a given tree, of which nothing is known before any pruning. One table has its nodes and its values."""
-
-    update_step = 4
-
-    def steps(self) -> list[Step]:
-        cells, own, node, working = self.cells, self._derivatives, self._after, self._growth_working()
-        columns = [*working.columns, *self._value_columns(self._leaf_formulas())]
-        parts = TreeParts(
-            lambda number: cells.context.candidate_table(cells, number, own.g.span(), own.h.span()),
-            replace(working, columns=columns, method=self._leaf_method, worked=[node.value, node.step], title=""),
-            self._leaf_text,
-            self.figures.scatter,
-        )
-        *candidates, tree = tree_steps(cells, 2, parts)
-        derivatives = step(cells.step_name("residuals"), self._derivative_table(), self.figures.residuals())
-        return [derivatives, *candidates, step(tree.name, *tree.blocks, self.fit_figure())]

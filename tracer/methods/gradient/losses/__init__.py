@@ -51,5 +51,6 @@ def loss_named(name: str) -> "type[Loss]":
 
 
 def parameters_of(name: str) -> list[Option]:
-    """The options of a loss that a workbook's reader can edit."""
-    return [option for option in LOSSES[name].options if option.kind == "number"]
+    """The options of a loss that a workbook's reader can edit. A loss that only fitted models have has none."""
+    options = LOSSES[name].options if name in LOSSES else ()
+    return [option for option in options if option.kind == "number"]

@@ -74,6 +74,12 @@ class NewtonLoss(LinkedLoss):
     @abstractmethod
     def curvature_formula(self, row: RowCells) -> Expr: ...
 
+    def derivatives(self, y: Floats, F: Floats) -> tuple[Floats, Floats]:
+        return self.prediction(F) - y, self.curvature(y, F)
+
+    def derivative_formulas(self, row: RowCells) -> tuple[Expr, Expr]:
+        return self.predicted(row) - row.y, self.curvature_formula(row)
+
     def saturation_level(self, leaves: Leaves, F: Floats) -> Floats:
         """A leaf is saturated if its curvature is no more than this."""
         return self.least_curvature * leaves.mass

@@ -6,7 +6,7 @@ F is the model's raw score, and the inverse link turns it into a prediction.
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,15 @@ from tracer.trace.settings import EXACT, Carry
 from tracer.trees.squared_error import NOISE
 
 
+class Constant(NamedTuple):
+    """A setting of a fitted model that none of our options has."""
+
+    cell: Ref
+    heading: Operand
+    value: float
+    note: str
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Loss(ABC):
     noise: float
@@ -39,6 +48,7 @@ class Loss(ABC):
     is_its_main_metric: ClassVar[bool] = True  # so that the metrics show whether a round lowered it
     least_target: ClassVar[float] = -LARGEST_NUMBER
     columns_a_leaf: ClassVar[int] = 0  # that a workbook needs to rank a leaf's rows
+    renews_leaves: ClassVar[bool] = False  # whether `leaf_values` replace those of a tree that was grown on hessians
     largest_score: ClassVar[float] = 1e120  # past this the next round's arithmetic would overflow
 
     @classmethod
@@ -53,6 +63,14 @@ class Loss(ABC):
     def parameter(self, name: str) -> Ref:
         """The cell that holds one of its own numbers. Its symbol is the first letter of its name."""
         return SETTINGS[name].called(Symbol(name, name[0], f"the loss's {name.replace('_', ' ')}"))
+
+    @property
+    def constants(self) -> Sequence[Constant]:
+        return ()
+
+    def as_held(self, F: Floats) -> Floats:
+        """The scores as they are kept from one round to the next."""
+        return F
 
     def targets(self, y: NDArray[Any]) -> Floats:
         """Shaped like F."""
@@ -96,6 +114,18 @@ class Loss(ABC):
 
     @abstractmethod
     def residual_formula(self, row: RowCells) -> Expr: ...
+
+    def derivatives(self, y: Floats, F: Floats) -> tuple[Floats, Floats]:
+        """Each row's gradient and hessian. Only a loss on which such trees are grown is asked."""
+        raise NotImplementedError
+
+    def derivative_formulas(self, row: RowCells) -> tuple[Expr, Expr]:
+        raise NotImplementedError
+
+    @property
+    def hessian_remark(self) -> str:
+        """A sentence on a hessian that is not simply the loss's curvature."""
+        return ""
 
     @property
     def residual_noise(self) -> float:
@@ -200,3 +230,20 @@ class Loss(ABC):
     def tidy_predictions(self, F: Floats) -> dict[str, Floats]:
         """The inverse link as a column of the table `rows`, unless that is F itself."""
         return {}
+
+
+class Objective(Loss):
+    """A library's own form of a loss. Its trees are grown on its derivatives, and all else follows from those."""
+
+    def residual(self, y: Floats, F: Floats) -> Floats:
+        return 0.0 - self.derivatives(y, F)[0]
+
+    def residual_formula(self, row: RowCells) -> Expr:
+        return -self.derivative_formulas(row)[0]
+
+    def leaf_values(self, leaves: Leaves, y: Floats, F: Floats, r: Floats) -> Floats:
+        """Only an objective that renews its leaves is asked."""
+        raise NotImplementedError
+
+    def leaf_formula(self, leaf: LeafCells) -> Expr:
+        raise NotImplementedError

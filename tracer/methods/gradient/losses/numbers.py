@@ -29,6 +29,12 @@ class Squared(Loss):
     def residual_formula(self, row: RowCells) -> Expr:
         return row.y - row.F
 
+    def derivatives(self, y: Floats, F: Floats) -> tuple[Floats, Floats]:
+        return F - y, np.ones(F.shape)
+
+    def derivative_formulas(self, row: RowCells) -> tuple[Expr, Expr]:
+        return row.F - row.y, lift(1)
+
     def leaf_values(self, leaves: Leaves, y: Floats, F: Floats, r: Floats) -> Floats:
         return leaves.mean(r)
 
@@ -47,7 +53,7 @@ class Squared(Loss):
         return self.mse, self.mae, AUC
 
 
-class _RobustLoss(Loss):
+class RobustLoss(Loss):
     """Its residual hides how far off a row is, so a leaf's value comes from y − F itself."""
 
     columns_a_leaf = 1
@@ -64,7 +70,7 @@ class _RobustLoss(Loss):
         return self.mae
 
 
-class _SidedLoss(_RobustLoss):
+class _SidedLoss(RobustLoss):
     """Its residual says only which side of F a row is on, and so carries none of the target's rounding."""
 
     @property
@@ -107,7 +113,7 @@ class Absolute(_SidedLoss):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class _QuantileLoss(_RobustLoss):
+class _QuantileLoss(RobustLoss):
     """It follows scikit-learn: only the start interpolates, and every later quantile or median is the lower one."""
 
     quantile: float = 0.9

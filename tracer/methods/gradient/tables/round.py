@@ -15,8 +15,9 @@ from tracer.methods.gradient.figures import prediction_scale
 from tracer.methods.gradient.handles import FITS, update_cells
 from tracer.methods.gradient.loop import WorkedGradientRound
 from tracer.methods.gradient.run import LEAST_RISE, GradientRun
+from tracer.methods.gradient.tables.residual_tree import GradientTreeTables
 from tracer.methods.gradient.tables.scores import prediction_caption, score_columns
-from tracer.methods.gradient.tables.tree import GradientTreeTables, TreeTables
+from tracer.methods.gradient.tables.tree import TreeTables
 from tracer.trace.metrics import PredictionColumns
 from tracer.trees.learner import Draws, Fit
 from tracer.trees.squared_error import SquaredError

@@ -1,7 +1,7 @@
-"""One tree of a gradient method, step by step: the scores before it, the residuals, its leaves and the update."""
+"""What the trees of every gradient method show: the scores before one, its leaves' values and the update."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,28 +9,24 @@ import numpy as np
 from tracer.data.dataset import Floats
 from tracer.document.figures import Figure
 from tracer.document.handles import Columns
-from tracer.document.model import Column, Kind, Step, Table, Values, facts, step, zeroed
+from tracer.document.model import Column, Kind, Step, Table, Values, facts, zeroed
 from tracer.lessons.cells import TreeCells
 from tracer.lessons.context import Context
 from tracer.lessons.handles import LEAF, SETTINGS
 from tracer.lessons.row_set import RowSet
 from tracer.lessons.rule_text import visible
 from tracer.lessons.tables.metrics import Stops
-from tracer.lessons.tables.nodes import NodeWorking, node_sums
 from tracer.lessons.tables.predictions import score_cells
-from tracer.lessons.tables.tree_steps import TreeParts, tree_steps
 from tracer.maths import symbols as sym
 from tracer.maths.captions import equation
-from tracer.maths.expr import Const, Expr, Operand, Pick, Ref, guard, lift, total
-from tracer.maths.functions import SUM, every
+from tracer.maths.expr import Const, Expr, Operand, Pick, Ref, lift
 from tracer.methods.gradient.figures import TreeFigures
 from tracer.methods.gradient.handles import GradientNodeColumns, ResidualColumns, update_cells
-from tracer.methods.gradient.leaves import GroupCells, LeafCells, Leaves, RowCells, Term
+from tracer.methods.gradient.leaves import GroupCells, LeafCells, RowCells, Term
 from tracer.methods.gradient.loop import ValuedTree, WorkedGradientRound, of_class
 from tracer.methods.gradient.run import GradientRun
 from tracer.methods.gradient.tables.scores import target_columns, term_column
 from tracer.trace.tidy import features_drawn
-from tracer.trees.squared_error import UNSPLIT, SquaredError
 
 
 def leaf_text(context: Context, member: ValuedTree, node: int) -> str:
@@ -53,6 +49,7 @@ class TreeTables(ABC):
         label = None if cells.for_class is None else cells.context.class_names[cells.for_class]
         self.row_cells = RowCells(self.row, y, self._scores_before(cells.rows), Columns(cells.key("loss"), 1), label)
         self.figures = TreeFigures(cells, worked)
+        self._leaf_workings: dict[str, Column] = {}
 
     @property
     @abstractmethod
@@ -122,6 +119,45 @@ class TreeTables(ABC):
             topic="rows",
         )
 
+    def _round_table(self) -> Table | None:
+        """What the loss sets afresh in this round."""
+        rows = GroupCells.whole(self._rows, Ref(self.cells.key("medians"), "all"), "All rows", self._leaf_workings)
+        terms = self.loss.round_terms(rows, self.row_cells)
+        if not terms:
+            return None
+        columns = []
+        for term in terms:
+            column = term_column(self.cells.context, term, self._worked and term.values and [term.values()])
+            columns.append(replace(column, alias=self.cells.alias(column.key)))
+        return facts(
+            self.row_cells.of_round.table,
+            "The loss in this round",
+            columns,
+            self._worked is not None,
+            method=[term.equation for term in terms],
+            guard=self.cells.round.runs,
+            worked=[term.handle for term in terms],
+            topic="rows",
+        )
+
+    @property
+    def _mass(self) -> Ref:
+        return self.node.rows if self._rows.weight is None else self.node.weight
+
+    def _leaf(self, number: int) -> LeafCells:
+        cells = self.cells
+        row_is_in = [self.node.split.at(number).eq(LEAF), *cells.row_in_node(number)]
+        home, label = Ref(cells.key("medians"), f"node{number}"), f"Node {number}"
+        rows = GroupCells(
+            self._rows.weight, self._mass, cells.in_node(number), row_is_in, home, label, self._leaf_workings
+        )
+        return LeafCells(rows, self.node, self.row_cells)
+
+    def _ranked_table(self) -> Table:
+        """The columns that the leaves' formulas have asked for."""
+        title, workings = self.cells.title("What remains in each leaf"), list(self._leaf_workings.values())
+        return self._rows.table(self.cells.key("medians"), title, workings, self._worked is not None)
+
     def _value_columns(self, formulas: Mapping[int, Expr]) -> list[Column]:
         """In the table of nodes: each leaf's value, by these formulas, and its step."""
         cells, node, member, carry = self.cells, self.node, self.member, self.loss.carry
@@ -169,155 +205,3 @@ class TreeTables(ABC):
             Column(own.output, "Leaf value", output, Pick(self.node.value.span(), own.leaf)),
             Column(own.step, "Step", None, self._shrunk(own.output)),
         ]
-
-
-class GradientTreeTables(TreeTables):
-    leaf_sums = ("rows", "sum", "curvature", "counts", "means")
-
-    def __init__(self, run: GradientRun, cells: TreeCells, worked: WorkedGradientRound | None) -> None:
-        super().__init__(run, cells, worked)
-        self._gradient = self.loss if self._number else self.loss.for_initial_tree
-        self._leaf_workings: dict[str, Column] = {}
-
-    def rejections(self) -> Stops:
-        root = self.node.at(1)
-        return [] if self._run.settings.sampling.is_on else [(every(root.open.eq(1), root.count.eq(0)), "no_split")]
-
-    def steps(self) -> list[Step]:
-        cells, residual = self.cells, self.row.residual.span()
-        parts = TreeParts(
-            lambda node: cells.context.candidate_table(cells, node, residual, self._rows.weight),
-            self._node_working(),
-            self._leaf_text,
-            self.figures.scatter,
-        )
-        *candidates, tree = tree_steps(cells, 2, parts)
-        residuals = step(
-            cells.step_name("residuals"), self._residual_table(), self._round_table(), self.figures.residuals()
-        )
-        title, workings = cells.title("What remains in each leaf"), list(self._leaf_workings.values())
-        ranked = self._rows.table(cells.key("medians"), title, workings, self._worked is not None)
-        return [residuals, *candidates, step(tree.name, *tree.blocks, ranked, self.fit_figure())]
-
-    @property
-    def goal_cells(self) -> list[Ref]:
-        return [self.row.residual]
-
-    def fit_figure(self) -> Figure | None:
-        def own_steps(worked: WorkedGradientRound) -> Floats:
-            return of_class(worked.loss.own_steps(worked.y, worked.before), self.cells.for_class)
-
-        return self.figures.leaf_values(own_steps, self.loss.own_step)
-
-    # Step 1: the residuals.
-
-    def _residual_table(self) -> Table:
-        own, row, fit = self.row, self.row_cells, self.cells.fit
-        heading = self.cells.context.text("Residual ", own.residual)
-        residuals = fit and fit.goal.target[self._rows.index]
-        columns = [
-            Column(own.residual, heading, residuals, self._gradient.residual_formula(row)),
-            *map(self._row_column, self.loss.terms_after_residual(row)),
-        ]
-        sentence = "The residual says which way each prediction should move: it is the loss's negative gradient."
-        if not self._number:
-            sentence = "The model starts from 0, so this first tree is fitted to the target itself. It is not shrunk."
-        return self._goal_table(
-            "The residuals", columns, sentence, self._gradient.residual_equations(row), [own.residual]
-        )
-
-    def _round_table(self) -> Table | None:
-        """What the loss sets afresh in this round."""
-        rows = GroupCells.whole(self._rows, Ref(self.cells.key("medians"), "all"), "All rows", self._leaf_workings)
-        terms = self.loss.round_terms(rows, self.row_cells)
-        if not terms:
-            return None
-        columns = []
-        for term in terms:
-            column = term_column(self.cells.context, term, self._worked and term.values and [term.values()])
-            columns.append(replace(column, alias=self.cells.alias(column.key)))
-        return facts(
-            self.row_cells.of_round.table,
-            "The loss in this round",
-            columns,
-            self._worked is not None,
-            method=[term.equation for term in terms],
-            guard=self.cells.round.runs,
-            worked=[term.handle for term in terms],
-            topic="rows",
-        )
-
-    # Step 3: the leaves' values.
-
-    @property
-    def _mass(self) -> Ref:
-        return self.node.rows if self._rows.weight is None else self.node.weight
-
-    def _leaf(self, number: int) -> LeafCells:
-        cells = self.cells
-        row_is_in = [self.node.split.at(number).eq(LEAF), *cells.row_in_node(number)]
-        home, label = Ref(cells.key("medians"), f"node{number}"), f"Node {number}"
-        rows = GroupCells(
-            self._rows.weight, self._mass, cells.in_node(number), row_is_in, home, label, self._leaf_workings
-        )
-        return LeafCells(rows, self.node, self.row_cells)
-
-    def _by_leaf(self, values: Callable[..., Floats]) -> Floats:
-        """This tree's share of a figure that the loss works out for each leaf."""
-        assert self._worked is not None
-        worked, leaves = self._worked, Leaves.of(self._worked.fits)
-        return leaves.by_tree(values(leaves, worked.y, worked.before))[self.cells.for_class or 0]
-
-    def _node_working(self) -> NodeWorking:
-        cells, node, residual = self.cells, self.node, self.row.residual.span()
-        leaves, sums = {number: self._leaf(number) for number in cells.node_slots}, node_sums(cells)
-
-        def summed(handle: Ref, heading: str, formula: Callable[[GroupCells], Expr]) -> Column:
-            formulas = {number: formula(leaf.rows) for number, leaf in leaves.items()}
-            return Column(handle, heading, sums.get(handle.column), formulas)
-
-        columns = []
-        if self._rows.weight is not None:
-            columns.append(summed(node.weight, "Weight", lambda rows: total(rows.weight, *rows.where)))
-        formulas = {number: self.loss.leaf_formula(leaf) for number, leaf in leaves.items()}
-        any_leaf = LeafCells.any_leaf(cells.context)
-        squares = (residual - node.mean) ** 2
-        columns += [
-            summed(any_leaf.rows.sum_in(node.sum, residual), "Sum of residuals", lambda rows: rows.sum(residual)),
-            *self._loss_columns(leaves, self.loss.node_terms, leaves_only=False),
-            Column(node.mean, "mean", None, node.sum / self._mass, working=True),
-            summed(node.unsplit.called(UNSPLIT), "Squared error", lambda rows: rows.sum(squares)),
-            *self._loss_columns(leaves, self.loss.leaf_terms, leaves_only=True),
-            *self._value_columns(formulas),
-            *self._drawn_columns(cells),
-        ]
-
-        noise = self._gradient.residual_noise_formula
-        return NodeWorking(
-            columns=columns,
-            is_mixed=SquaredError.mixed_formula(node.unsplit, self._mass, noise),
-            tolerance=SquaredError.tolerance_formula(node.unsplit, self._mass, noise),
-            method=[*self.loss.leaf_equations(any_leaf), self._exception_remark(), self._step_equation],
-            worked=[node.value, node.step] if self._number else [node.value],
-        )
-
-    def _exception_remark(self) -> Operand:
-        if not self.loss.exception_remark:
-            return ""
-        flag = self.node.exception  # a shortened table can be read only cell by cell
-        flags = [flag.span()] if self.cells.context.live else map(flag.at, self.cells.node_keys)
-        return guard(SUM(*flags) > 0, self.loss.exception_remark)
-
-    def _loss_columns(
-        self, leaves: Mapping[int, LeafCells], terms_of: Callable[[LeafCells], list[Term]], leaves_only: bool
-    ) -> Iterator[Column]:
-        cells = self.cells
-        for terms in zip(*map(terms_of, leaves.values()), strict=True):
-            term, values = terms[0], None
-            if cells.tree and term.values:
-                found = self._by_leaf(term.values)
-                values = cells.by_node(found if leaves_only else cells.tree.gather(found), leaves_only)
-            formulas = {number: own.formula for number, own in zip(leaves, terms, strict=True)}
-            yield replace(
-                term_column(cells.context, term, values), formula=formulas, guard=cells.is_leaf if leaves_only else None
-            )
