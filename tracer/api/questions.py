@@ -1,15 +1,18 @@
 """The questions that a user asks of a run, by option or by call, become their answers."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+
 from tracer.api.resolve import Result
 from tracer.data.arrays import base_margins, row_table
 from tracer.data.dataset import Dataset, Floats
+from tracer.data.raw import RawTable
 from tracer.document.model import Section
 from tracer.errors import TracerError, listing, quoted, suggestion
 from tracer.lessons.context import Context
@@ -34,20 +37,24 @@ def explained_row(result: Result, row: Any, base_margin: Any = None) -> Explaine
             if base_margin is not None:
                 raise TracerError(f"base_margin is for a new row. Row {row} starts where the trace has it.")
             return known
-        row = _typed_values(str(row), result)
-    table = row_table(row)
+        # What is typed is read as a file's cells are.
+        given = _typed_values(str(row), result)
+        table = RawTable(
+            "--explain", list(given), [[value] for value in given.values()], np.array([1]), line_word="row"
+        )
+    else:
+        table = row_table(row)
+        given = dict(table.iloc[0].items()) if hasattr(table, "iloc") and table.ndim == 2 and len(table) else {}
     x = result.features_of(table, "--explain")
     if x.shape[1] != 1:
         raise TracerError(f"One row is explained at a time, but {x.shape[1]:,} were given.")
     margin = new_base_margin(run, base_margin, 1)
-    return ExplainedRow(run.data, x[:, 0], "the new row", margin, unseen=_as_given(table, run.data))
+    return ExplainedRow(run.data, x[:, 0], "the new row", margin, unseen=_by_feature(given, run.data))
 
 
-def _as_given(table: Any, data: Dataset) -> dict[int, str]:
-    """By feature, a new row's values in its own words, where they have names. The codes lose an unseen category's."""
-    if not hasattr(table, "iloc"):
-        return {}
-    words = {str(name).casefold(): str(value) for name, value in table.iloc[0].items()}
+def _by_feature(given: Mapping[Any, Any], data: Dataset) -> dict[int, str]:
+    """A new row's values in its own words. An unseen category's code does not say what it was."""
+    words = {str(name).casefold(): str(value).strip() for name, value in given.items()}
     names = [feature.name.casefold() for feature in data.features]
     return {feature: words[name] for feature, name in enumerate(names) if name in words}
 

@@ -38,7 +38,7 @@ def test_the_four_rows_by_hand():
 @pytest.mark.parametrize("method", ["adaboost", "gbm", "xgboost"])
 def test_the_trees_by_hand_add_up_to_the_shap_values(method, classes):
     x, y, weight = tie_free_table(1, 60, classes or 2 * (method == "adaboost"))
-    trace = getattr(tracer, method)(x.iloc[:, :3], y.astype(str) if classes else y, weights=weight, depth=3)
+    trace = getattr(tracer, method)(x.iloc[:, :3], [f"c{own}" for own in y] if classes else y, weights=weight, depth=3)
     shown = Shown(trace, explain=7)
     totals = dict.fromkeys(x.columns[:3], 0)
     for table in ("shap1.totals", "shap2.totals", "shap3.totals"):

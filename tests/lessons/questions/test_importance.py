@@ -1,8 +1,12 @@
+import warnings
+
+import lightgbm
 import numpy as np
 import pandas as pd
 import pytest
 import xgboost
-from models import DEEPER, fitted
+from lectures import Shown
+from models import DEEPER, fitted, rows_for
 from samples import close, tie_free_table
 from sklearn.ensemble import AdaBoostClassifier, AdaBoostRegressor, GradientBoostingClassifier
 
@@ -102,3 +106,21 @@ def test_the_table_explains_a_different_ranking(saved):
     assert "use the mean gain" in text
     assert "often matters most" in text
     assert "the mean gain, once comes first" in text
+
+
+@pytest.mark.parametrize("kind", ["xgboost", "lightgbm"])
+def test_after_early_stopping(kind):
+    """XGBoost's own count the rounds after its best, and LightGBM drops those."""
+    x, y, _ = rows_for(kind, 0)
+    held_out = {"eval_set": [(x[200:], y[200:])]}
+    if kind == "xgboost":
+        model = xgboost.XGBRegressor(early_stopping_rounds=4, importance_type="total_gain")
+        model.fit(x[:200], y[:200], verbose=False, **held_out)
+    else:
+        model = lightgbm.LGBMRegressor(learning_rate=0.8, early_stopping_round=4, min_child_samples=2, verbose=-1)
+        with warnings.catch_warnings(action="ignore"):  # later releases rename eval_set
+            model.fit(x[:200], y[:200], **held_out)
+    trace = tracer.from_model(model, x[:200], y[:200])
+    assert is_its_own(trace.importance(), model)
+    sentence = Shown(trace, importance=True).asked("importance")
+    assert ("also count the 4 rounds after its best" in sentence) == (kind == "xgboost")
