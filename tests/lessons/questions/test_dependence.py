@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.inspection import partial_dependence
 
 import tracer
-from tracer.lessons.questions import dependence
+from tracer.lessons.questions import sweep
 
 
 class AsAnEstimator(RegressorMixin, BaseEstimator):
@@ -41,7 +41,7 @@ def test_it_equals_scikit_learns_brute_method(kind):
 
 @pytest.mark.parametrize("classes", [2, 3])
 def test_with_classes_it_is_of_the_raw_scores(classes, monkeypatch):
-    monkeypatch.setattr(dependence, "_CELLS_A_BATCH", 50_000)
+    monkeypatch.setattr(sweep, "_SCORES_A_BATCH", 7_000)
     model, x, y, _ = fitted("gradient", classes)
     found = tracer.from_model(model, x, y).dependence(x.columns[0])
     agrees(found, partial_dependence(model, x, [0], method="brute", response_method="decision_function"))
@@ -79,7 +79,8 @@ def test_a_feature_that_nearly_always_has_one_value_is_followed_over_its_range()
     close(tracer.gbm(x, x[:, 0] + 0.5, rounds=1).dependence("x1").value, np.linspace(0, 100, 100))
 
 
-def test_the_figure_has_single_rows_behind_the_average():
+def test_the_figure_has_single_rows_behind_the_average(monkeypatch):
+    monkeypatch.setattr(sweep, "_SCORES_A_BATCH", 150)
     model, x, y, _ = fitted("gradient", 0)
     trace = tracer.from_model(model, x[:20], y[:20])
     wanted = partial_dependence(model, x[:20], [0], method="brute", kind="both")
@@ -87,6 +88,15 @@ def test_the_figure_has_single_rows_behind_the_average():
     close(average.get_ydata(), wanted.average[0])
     close(rows.get_ydata().reshape(20, -1)[:, :-1], wanted.individual[0])
     assert rows.get_zorder() < average.get_zorder()
+
+
+def test_a_column_that_changes_each_row_in_its_own_way():
+    model, x, y, weight = fitted("gradient", 0, weighted=True)
+    run, grid = tracer.from_model(model, x, y, weights=weight)._run, np.array([0.5, 1, 2])
+    found = sweep.sweep(run, lambda value: value * run.data.train.x, grid, np.array([0, 9]))
+    wanted = np.array([model.predict(value * x) for value in grid])
+    close(found.average[0], np.average(wanted, axis=1, weights=weight))
+    close(found.of_rows[0], wanted[:, [0, 9]])
 
 
 def test_the_command_line(cli):

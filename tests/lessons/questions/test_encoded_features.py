@@ -7,7 +7,6 @@ import pytest
 import xgboost
 from lectures import Shown
 from passengers import passengers, pipeline, with_categories
-from samples import close
 from sklearn.inspection import partial_dependence
 
 import tracer

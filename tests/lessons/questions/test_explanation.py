@@ -1,5 +1,7 @@
 """What the documents show of one row."""
 
+import zipfile
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -131,3 +133,23 @@ def test_the_values_by_feature_as_csv(cli):
     for _ in range(2):
         assert "Kept" not in cli("xgboost", "--explain=2", "--table=shap", "-o", "a.csv").stderr
     close(pd.read_csv("a.csv").contribution, tracer.xgboost().explain(2, by="feature").contribution)
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.docx", "a.pptx", "a.tex", "a.svg"])
+def test_a_row_of_numbers_and_words_reaches_every_format(name, saved):
+    trace = tracer.gbm(example="statquest-classification", rounds=1)
+    path = saved(trace, name, explain=1, dependence="color", round=1)
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            text = "".join(archive.read(part).decode() for part in archive.namelist() if part.endswith(".xml"))
+    else:
+        text = path.read_text("utf-8")
+    assert "What each feature does for row 1" in text
+    assert "on color" in text
+
+
+def test_a_long_adaboost_run_whose_last_round_is_not_shown():
+    x, y, _ = tie_free_table(0, 400, 2)
+    trace = tracer.adaboost(x, y, convention="sklearn", rounds=12)
+    shown = Shown(trace, explain=1, round=2)
+    assert f"{trace.predict_proba(x)[0, 1]:.3f}" in shown.asked("explain/link")

@@ -119,7 +119,7 @@ class ByFeature:
         contribution, score = own["contribution"].called("contribution"), own["score"].called("score so far")
         columns = [
             Column(own["feature"], "Feature", names, kind=Kind.TEXT),
-            Column(own["value"], "Value", values, kind=Kind.VALUE),
+            Column(own["value"], "Value", values, kind=Kind.LABEL),
             Column(contribution, "Contribution", added),
             Column(score, "Score so far", added.cumsum(), dict.fromkeys(keys[1:], score.above + contribution)),
         ]

@@ -15,6 +15,7 @@ from tracer.document.model import LINES_OF_AN_EXCERPT, Column, Kind, Section, Ta
 from tracer.document.staging import Exhibit, Staging
 from tracer.errors import TracerError, counted, quoted, suggestion
 from tracer.lessons.context import Context
+from tracer.lessons.questions.sweep import Curves, sweep
 from tracer.lessons.questions.waterfalls import class_name
 from tracer.lessons.rule_text import visible
 from tracer.maths.expr import GAP, lift
@@ -23,7 +24,6 @@ from tracer.trace.run import AnyRun, Chunk
 _OWN = Columns("dependence")
 _GRID_POINTS, _PERCENTILES = 100, (0.05, 0.95)  # scikit-learn's
 _MOST_ROWS_DRAWN, _MOST_PANELS, _MOST_DOTS = 30, 3, 20
-_CELLS_A_BATCH = 2_000_000
 
 
 class Varied(NamedTuple):
@@ -70,11 +70,6 @@ def grid_of(varied: Varied) -> Floats:
     return np.append(grid, np.nan) if is_gap.any() else grid
 
 
-class Curves(NamedTuple):
-    average: Floats  # (scores, values)
-    of_rows: Floats  # (scores, values, rows), for a few rows
-
-
 @dataclass(frozen=True, eq=False)
 class Dependence:
     run: AnyRun
@@ -86,32 +81,7 @@ class Dependence:
 
     @cached_property
     def curves(self) -> Curves:
-        train = self.run.data.train
-        batch = max(_CELLS_A_BATCH // (len(train) * max(len(train.x), self.run.start.size)), 1)
-        averages, of_rows = [], []
-        for first in range(0, len(self.grid), batch):
-            scores = self._scores(self.grid[first : first + batch])
-            averages.append(np.average(scores, axis=-1, weights=train.weight))
-            of_rows.append(scores[..., self._rows_drawn])
-        return Curves(np.concatenate(averages, axis=1), np.concatenate(of_rows, axis=1))
-
-    def _scores(self, values: Floats) -> Floats:
-        """(scores, values, rows)"""
-        first, *others = map(self.varied.rows_at, values.tolist())
-        x = np.concatenate([first, *others], axis=1)
-        changes = np.zeros(len(first), dtype=bool)
-        for other in others:
-            changes |= ((other != first) & ~(np.isnan(other) & np.isnan(first))).any(axis=1)
-
-        tally = self.run.tally(x.shape[1])
-        for record in self.run.ensemble:
-            for member in record.members:
-                tree = member.tree
-                if changes[tree.feature[~tree.is_leaf]].any():
-                    tally.add(member, tree.leaves(x))
-                else:  # each row keeps its leaf, whatever the value
-                    tally.add(member, np.tile(tree.leaves(first), len(values)))
-        return tally.score.reshape(-1, len(values), first.shape[1])
+        return sweep(self.run, self.varied.rows_at, self.grid, self._rows_drawn)
 
     @cached_property
     def _rows_drawn(self) -> Ints:

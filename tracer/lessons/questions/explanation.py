@@ -70,7 +70,7 @@ class Explanation:
         features = range(len(self.row.x))
         columns = [
             Column(_VALUES["feature"], "Feature", [feature_name(context, own) for own in features], kind=Kind.TEXT),
-            Column(_VALUES["value"], "Value", list(map(self.row.cell, features)), kind=Kind.VALUE),
+            Column(_VALUES["value"], "Value", list(map(self.row.cell, features)), kind=Kind.LABEL),
         ]
         title, sentence = f"The features of {self.row.truth(context)}", lift(f"{NOT_A_SUM} We follow its trees.")
         table = Table(

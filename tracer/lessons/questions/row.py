@@ -12,7 +12,7 @@ from tracer.lessons.rule_text import visible
 from tracer.maths.expr import GAP, Value
 from tracer.maths.numbers import plain
 
-_DIGITS_IN_A_FIGURE = 6
+_LONGEST_AS_TYPED, _DIGITS = 10, 6  # a longer number is rounded to these digits
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,22 +42,26 @@ class ExplainedRow:
         return categories[int(value)] if value >= 0 else self.unseen.get(feature, "an unseen category")
 
     def cell(self, feature: int) -> Value:
+        """A row's features are on different scales, so each number has its own digits."""
         value = self.value(feature)
-        return visible(value) if isinstance(value, str) else GAP if np.isnan(value) else value
+        if isinstance(value, str):
+            return visible(value)
+        return GAP if np.isnan(value) else _shortened(value)
 
     def statement(self, feature: int) -> str:
         """As in "age = 40"."""
-        name, value = visible(self.data.features[feature].name), self.value(feature)
-        if isinstance(value, str):
-            return f"{name} = {visible(value)}"
-        if np.isnan(value):
-            return f"{name} is missing"
-        is_whole = abs(value) >= 10**_DIGITS_IN_A_FIGURE
-        return f"{name} = {plain(float(round(value) if is_whole else f'{value:.{_DIGITS_IN_A_FIGURE}g}'))}"
+        name = visible(self.data.features[feature].name)
+        return f"{name} is missing" if np.isnan(self.x[feature]) else f"{name} = {plain(self.cell(feature))}"
 
     def truth(self, context: Context) -> str:
         """As in "row 3, whose diagnosis is benign"."""
         if self.y is None:
             return self.title
-        label = context.class_names[self.y] if context.labels else plain(float(self.y))
+        label = context.class_names[self.y] if context.labels else plain(_shortened(float(self.y)))
         return f"{self.title}, whose true {context.target_name} is {label}"
+
+
+def _shortened(number: float) -> float:
+    if len(plain(number)) <= _LONGEST_AS_TYPED:
+        return number
+    return float(round(number) if abs(number) >= 10**_DIGITS else f"{number:.{_DIGITS}g}")
