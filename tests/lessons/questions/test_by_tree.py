@@ -102,3 +102,8 @@ def test_a_row_that_cannot_be_found_gets_the_reason(row, message):
     table = pd.DataFrame({"a": [1, None, 3, 4, 5], "b": [2, 1, 2, 1, 2], "y": [1.5, 2, 4, 3, 7]})
     with pytest.raises(tracer.TracerError, match=message):
         tracer.gbm(table, missing="drop").explain(row)
+
+
+def test_the_path_of_a_row_with_a_value_says_nothing_of_gaps():
+    trace = tracer.xgboost([[1], [2], [None], [8], [9]], [0, 0, 9.5, 9, 9], rounds=1, depth=1)
+    assert [trace.explain(row).path[1] for row in (1, 3, 4)] == ["x1 < 5", "x1 is missing", "x1 ≥ 5"]

@@ -24,8 +24,8 @@ from tracer.maths.expr import BLANK, Expr, Ref, added, join, lift, listed
 from tracer.maths.functions import SUM, shown_as
 from tracer.trees.tree import Tree
 
-MOST_FEATURES, MOST_LEAVES = 3, 8  # of a tree that is worked by hand
-_MOST_TREES = 3
+_MOST_FEATURES, _MOST_LEAVES = 3, 8  # of a tree that is worked by hand
+_MOST_TREES, _MOST_TERMS = 3, 3
 Subset = tuple[int, ...]  # of the model's columns
 
 
@@ -48,11 +48,11 @@ def _small_trees(context: Context, ensemble: Ensemble, row: ExplainedRow, code: 
     for place, member in enumerate(ensemble.members):
         output, tree = code - ensemble.first_scores[place], member.tree
         nodes = ensemble.forest.roots[place] + np.arange(len(tree))
-        if 0 <= output < len(ensemble.steps) and tree.is_leaf.sum() <= MOST_LEAVES:
+        if 0 <= output < len(ensemble.steps) and tree.is_leaf.sum() <= _MOST_LEAVES:
             covers, values = ensemble.covers[nodes], ensemble.steps[output, nodes]
             number = int(ensemble.numbers[place])
             small = SmallTree(context, row, number, tree, ensemble.columns[nodes], covers, values, turns[nodes])
-            if 1 <= len(small.players) <= MOST_FEATURES and covers[~tree.is_leaf].all():
+            if 1 <= len(small.players) <= _MOST_FEATURES and covers[~tree.is_leaf].all():
                 yield small
 
 
@@ -154,18 +154,31 @@ class SmallTree:
     def _cover_kind(self) -> Kind:
         return Kind.COUNT if (self.covers == self.covers.round()).all() else Kind.NUMBER
 
-    def _expectation(self, known: Subset, node: int = 0) -> Expr:
+    def _ways(self, known: Subset, node: int) -> list[int]:
         """At a split on a known feature the row goes its own way. At any other it goes both ways."""
-        tree = self.tree
-        if tree.is_leaf[node]:
+        children = self.tree.left[node], self.tree.left[node] + 1
+        return [child for child in children if self.turns[child] or self.columns[node] not in known]
+
+    def _expectation(self, known: Subset, node: int = 0) -> Expr:
+        if self.tree.is_leaf[node]:
             return self._of_node("value", sym.leaf_step, node)
-        children = tree.left[node], tree.left[node] + 1
-        if self.columns[node] in known:
-            return self._expectation(known, next(child for child in children if self.turns[child]))
+        children = self._ways(known, node)
+        if len(children) == 1:
+            return self._expectation(known, children[0])
         return added(self._cover(child) / self._cover(node) * self._expectation(known, child) for child in children)
 
     def _expected(self, known: Subset) -> Ref:
         return self._cells("subsets")["expected"].at(self.subsets.index(known) + 1)
+
+    def _leaves_reached(self, known: Subset, node: int = 0) -> int:
+        if self.tree.is_leaf[node]:
+            return 1
+        return sum(self._leaves_reached(known, child) for child in self._ways(known, node))
+
+    @property
+    def _example(self) -> Subset:
+        """The first subset whose arithmetic is an average, and is short enough for one line."""
+        return next((known for known in self.subsets if 1 < self._leaves_reached(known) <= _MOST_TERMS), ())
 
     def _subsets_table(self) -> Table:
         own = self._cells("subsets")
@@ -183,7 +196,7 @@ class SmallTree:
             list(formulas),
             sentence=lift(sentence),
             method=["The start is left out. It would raise every line alike, and so change no difference"],
-            worked=[expected.at(1)],
+            worked=[self._expected(self._example)],
             topic="shap",
         )
 

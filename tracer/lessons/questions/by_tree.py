@@ -15,7 +15,7 @@ from tracer.lessons.context import Context
 from tracer.lessons.questions.ensemble import Ensemble
 from tracer.lessons.questions.row import ExplainedRow
 from tracer.lessons.questions.waterfalls import rounds_waterfall
-from tracer.lessons.rule_text import condition_of_value, visible
+from tracer.lessons.rule_text import OR_MISSING, condition_of_value, visible
 from tracer.maths.expr import lift
 from tracer.trace.run import Chunk
 
@@ -96,7 +96,12 @@ class ByTree:
                 conditions.setdefault(feature.name, f"{visible(feature.name)} is missing")
             else:
                 bound = node if feature.categories else (feature.name, node == tree.left[parent])
-                conditions.setdefault(bound, condition_of_value(run, tree, node))
+                condition = condition_of_value(run, tree, node)
+                if feature.has_gaps and tree.gaps_right[parent] == (node != tree.left[parent]):
+                    condition = condition.removesuffix(
+                        OR_MISSING
+                    )  # this row has a value, and "or" would blur the "and"
+                conditions.setdefault(bound, condition)
             node = parent
         return " and ".join(reversed(conditions.values())) or "the tree is one leaf"
 
