@@ -284,6 +284,7 @@ def test_a_target_encoder_orders_the_categories():
     model = pipeline(regressor(), by_column(filled(), scale.TargetEncoder())).fit(X, Y)
     trace = tracer.from_model(model, X, Y)
     assert trace.splits().category[0] in ("{C, T, V}", "{L, Q, S}")
+    assert "TargetEncoder gave each fold" in trace.notes[-1]
     close(trace.predict(new_rows()), model.predict(new_rows()))
 
 

@@ -75,10 +75,13 @@ def open_model(
         of_held_out = check.of(data.held_out, test_table or table, test.X) if data.held_out else []
         notes += check.of(data.train, table, train.X) or of_held_out
     evidence = Evidence(opened)
-    notes += evidence.doubts()
+    if why := reader.why_fit_differs:
+        notes.append(f"The trees and predictions are the model's, but its sums and candidates were others: {why}.")
+    else:
+        notes += evidence.doubts()
     restraints = list(opened.model.restraints)
     if not evidence.fills_its_leaves:
-        restraints.insert(0, "it was trained on other rows, or with other weights")
+        restraints.insert(0, why or "it was trained on other rows, or with other weights")
     is_file = isinstance(model, str | os.PathLike)
     command = command_line(["model", model, source], MODEL_OPTIONS, options) if is_file else "tracer.from_model"
     inputs = input_paths(model, source, options.get("test"))

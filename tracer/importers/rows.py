@@ -73,6 +73,11 @@ class ModelReader:
     def groupings(self) -> "Mapping[int, Grouping]":
         return {}
 
+    @property
+    def why_fit_differs(self) -> str:
+        """Why even the training rows do not now reach the leaves that they were fitted in, if they do not."""
+        return ""
+
     def varied(self, name: str, data: Dataset) -> Varied:
         return varied_feature(data, name)
 

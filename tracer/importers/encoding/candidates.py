@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from tracer.data.dataset import Bools, Dataset, Feature, Floats, Ints
+from tracer.importers.encoding.columns import Fill
 from tracer.importers.encoding.features import MISSING, OTHER, ShownFeature
 from tracer.importers.encoding.groups import Grouping
 from tracer.importers.encoding.model import Encoding
@@ -71,8 +72,7 @@ class EncodedGrower(Grower):
             search.score(listed[searched])
         search.scored.sort(key=lambda scored: self._shown[search.codebook.feature_of[scored[0].batch.scan[0]]])
         for found in Listing(search, fit.tree).candidates(last, pick):
-            if len(found["node"]):
-                yield self._as_shown(found, listed.get(found["feature"][0]))
+            yield self._as_shown(found, listed.get(found["feature"][0]))
 
     def _as_shown(self, found: Candidates, cuts: "GroupCuts | None") -> Candidates:
         index = self._shown[found["feature"][0]]
@@ -97,7 +97,10 @@ def _filling(feature: ShownFeature, x: Floats) -> float:
     (filled,) = column.encode_numbers(np.array([np.nan]))
     if np.isnan(filled) or (feature.zero_is_gap and filled == 0):
         return np.nan
+    if isinstance(column.links[0], Fill):
+        return float(column.links[0].value)
     values = x[~np.isnan(x)]
+
     same = values[column.encode_numbers(values) == filled] if len(values) else values  # as a median is
     return float(same[0] if len(same) else undone(column, np.array([filled]))[1, 0])
 

@@ -57,6 +57,7 @@ class ModelColumn:
     name: str
     links: tuple[Link, ...] = ()
     categories: Sequence[Any] | None = None  # those that its encoder knows
+    is_cross_fitted: bool = False  # the model was fitted to other values of it than it predicts from
     marks_gaps: bool = False  # it says only whether the origin is missing
 
     @property

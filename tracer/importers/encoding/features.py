@@ -81,25 +81,31 @@ class ShownFeature:
         tables = {}
         for place, column in self.columns.items():
             if not column.is_number:
-                table = np.concatenate(
-                    [self._asked(column, own) for own in (self.categories, [_UNSEEN_VALUE], [np.nan])]
-                )
+                table = self._asked(column, [*self.categories, _UNSEEN_VALUE, np.nan])
                 tables[place] = np.where(self.zero_is_gap & (table == 0), np.nan, table)
         return tables
 
     def _asked(self, column: ModelColumn, values: Sequence[Any]) -> Floats:
         """Infinity for what the model refuses."""
         try:
-            return column.encode_numbers(np.fromiter(values, dtype=object)) if values else np.zeros(0)
+            return column.encode_numbers(np.fromiter(values, dtype=object))
         except (TypeError, ValueError):
-            return np.full(len(values), np.inf)
+            if len(values) == 1:
+                return np.array([np.inf])
+            parts = (
+                [values[:-2], values[-2:]] if len(values) > 2 else [values[:1], values[1:]]
+            )  # the last are likeliest
+            return np.concatenate([self._asked(column, part) for part in parts])
 
     def _are_gaps(self, values: NDArray[Any]) -> NDArray[np.bool_]:
+        return np.array([self._none_is_gap if value is None else pd.isna(value) for value in values], dtype=bool)
+
+    @cached_property
+    def _none_is_gap(self) -> bool:
         """To scikit-learn's encoders, None is a category and NaN another."""
         column = next(own for own in self.columns.values() if not own.is_number)
-        none_is_gap = np.array_equal(self._asked(column, [None]), self._asked(column, [np.nan]), equal_nan=True)
-        none_is_gap &= None not in (column.categories or ())
-        return np.array([none_is_gap if value is None else pd.isna(value) for value in values], dtype=bool)
+        of_none, of_gap = (self._asked(column, [value]) for value in (None, np.nan))
+        return None not in (column.categories or ()) and np.array_equal(of_none, of_gap, equal_nan=True)
 
     def read(self, values: NDArray[Any]) -> Floats:
         """Its origin's values, as a `Dataset` holds them."""

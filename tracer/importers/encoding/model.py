@@ -128,6 +128,12 @@ class Encoding:
         return notes
 
     @property
+    def why_fit_differs(self) -> str:
+        if not any(column.is_cross_fitted for column in self._training_output[1]):
+            return ""
+        return "in its fit, TargetEncoder gave each fold of the rows other values than it now predicts with"
+
+    @property
     def _zero_is_gap(self) -> bool:
         return bool(self.model.steps and np.isnan(self.model.absent) and is_sparse(self._training_output[0]))
 

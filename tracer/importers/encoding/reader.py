@@ -44,7 +44,7 @@ class EncodedReader(ModelReader):
         names = [feature.name for feature in self.encoding.features]
         train_x, train_unseen = self.encoding.read(self.encoding.training)
         test_x, test_unseen = self._read(test, test_X, "--test") if test else (train_x, {})
-        tables = _with_features(self.table, names, train_x), _with_features(test, names, test_x) if test else None
+        tables = self._with_features(self.table, train_x), self._with_features(test, test_x) if test else None
         data = model_data(self.model, *tables, replace(options, features=names))
         data = replace(
             data,
@@ -67,6 +67,10 @@ class EncodedReader(ModelReader):
         if self.model.categories.arrays_hold_codes and not self.model.steps:
             return self.encoding.codes(rows.x)
         return self._as_fitted(self._frame(table, None, "--test", self.needed).iloc[rows.numbers - 1], None)
+
+    @property
+    def why_fit_differs(self) -> str:
+        return self.encoding.why_fit_differs
 
     @property
     def groupings(self) -> Mapping[int, Grouping]:
@@ -102,6 +106,18 @@ class EncodedReader(ModelReader):
     @cached_property
     def _training_frame(self) -> pd.DataFrame:
         return self._frame(self.table, self.X, "the model", self.names)
+
+    def _with_features(self, table: RawTable, x: Floats) -> RawTable:
+        """In place of the user's columns. The target, the weights and the rows' names stay."""
+        names = [feature.name for feature in self.encoding.features]
+        replaced = {name.casefold() for name in (*self.names, *names)}.difference(
+            map(str.casefold, self.encoding.taken)
+        )
+        others = {
+            name: own for name, own in zip(table.names, table.columns, strict=True) if name.casefold() not in replaced
+        }
+        columns = dict(zip(names, x, strict=True)) | others
+        return replace(table, names=list(columns), columns=list(columns.values()), sheet_columns=())
 
     def _read(self, table: RawTable, X: Any, wanted_by: str) -> tuple[Floats, Words]:
         frame = self._frame(self._with_codes(table, X), X, wanted_by, self.needed)
@@ -205,14 +221,6 @@ def _decoded(cells: ColumnReader, categories: Sequence[Any]) -> "pd.Series[Any]"
         problem = f"is not a category's code. In an array, give 0 to {len(categories) - 1} for {listing(categories)}."
         cells.fail_at(int(is_known.argmin()), problem)
     return pd.Series(pd.Categorical.from_codes(np.where(is_gap, -1, codes).astype(int), pd.Index(categories)))
-
-
-def _with_features(table: RawTable, names: Sequence[str], x: Floats) -> RawTable:
-    """Its other columns, such as the target, stay."""
-    folded = {name.casefold() for name in names}
-    pairs = zip(table.names, table.columns, strict=True)
-    columns = dict(zip(names, x, strict=True)) | {name: own for name, own in pairs if name.casefold() not in folded}
-    return replace(table, names=list(columns), columns=list(columns.values()), sheet_columns=())
 
 
 def _with_unseen(rows: Rows, unseen: Words) -> Rows:

@@ -122,7 +122,7 @@ def _applied(function: np.ufunc, kind: Any, values: NDArray[Any]) -> NDArray[Any
 
 def _encoded(step: Any, data: Any, columns: Sequence[ModelColumn], widths: Sequence[int]) -> list[ModelColumn]:
     """`widths` has how many outputs each input makes."""
-    row = np.array([[own[0] for own in values_by_column(data)]], dtype=object)
+    row = np.array([[own[0] for own in values_by_column(data[:1])]], dtype=object)
     names = _output_names(step, None, columns)
     made: list[ModelColumn] = []
     for position, (column, width) in enumerate(zip(columns, widths, strict=True)):
@@ -144,7 +144,8 @@ def _ordinal(step: Any, data: Any, columns: Sequence[ModelColumn]) -> list[Model
 
 
 def _target_encoded(step: Any, data: Any, columns: Sequence[ModelColumn]) -> list[ModelColumn]:
-    return _encoded(step, data, columns, [len(step.encodings_) // len(columns)] * len(columns))
+    made = _encoded(step, data, columns, [len(step.encodings_) // len(columns)] * len(columns))
+    return [replace(column, is_cross_fitted=True) for column in made]
 
 
 def _imputed(step: Any, data: Any, columns: Sequence[ModelColumn]) -> list[ModelColumn]:

@@ -40,7 +40,10 @@ class Listing:
 
         for scan, cuts in self._cuts.items():
             which = _to_report(self._costs[scan], self._per_node(scan)[: last - nodes[0]], own_cuts[scan], pick)
+            if not len(which):
+                continue
             cost = self._costs[scan][which]
+
             slot = cuts.batch.node[cuts.segment_of(which)]
             left, right = cuts.sides(channels, separately=True)
             neighbours = cuts.neighbours(which)
