@@ -153,9 +153,12 @@ class MajorityError(ClassCriterion):
             is_tested = side is left or not self.votes_in_pairs
             columns += [
                 Working(side.prediction, "predicts", self._vote_formula(terms, side), side.group, "class", is_tested),
-                Working(side.error, "error", side.error_formula(terms), side.group),
+                Working(side.error, "error", side.error_formula(terms), side.group, role="score"),
             ]
-        return [*columns, Working(terms.own("score", SPLIT_ERROR), "Overall error", left.error + right.error)]
+        return [
+            *columns,
+            Working(terms.own("score", SPLIT_ERROR), "Overall error", left.error + right.error, role="score"),
+        ]
 
 
 class OppositeError(MajorityError):
@@ -221,7 +224,10 @@ class _Impurity(ClassCriterion):
                 shares.append(Working(handle, join(sym.share, f"({name})"), share(code)))
         any_share = _CLASS_SHARE.sub(sym.sides[side.side])
         impurity = guard(mass > 0, self.impurity_formula([column.handle for column in shares], any_share), 0)
-        return [replace(own, group=side.group) for own in (*shares, Working(side.impurity, "impurity", impurity))]
+        return [
+            replace(own, group=side.group)
+            for own in (*shares, Working(side.impurity, "impurity", impurity, role="score"))
+        ]
 
     def columns(self, terms: Terms) -> list[Working]:
         sides = ClassSide.both(terms)
@@ -230,7 +236,7 @@ class _Impurity(ClassCriterion):
             columns.append(Working(side.weight, "weight", total(terms.weight, *side.where), side.group))
             columns += self.share_columns(terms, side, terms.weight, side.weight)
         score = added(side.weight * side.impurity for side in sides)
-        return [*columns, Working(terms.own("score", sym.impurity), "Weighted impurity", score)]
+        return [*columns, Working(terms.own("score", sym.impurity), "Weighted impurity", score, role="score")]
 
 
 class Gini(_Impurity):

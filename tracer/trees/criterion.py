@@ -16,6 +16,9 @@ from tracer.maths.symbols import Symbol
 from tracer.trees.level import Level
 
 Side = Literal["left", "right"]
+# On a screen, a column is given to the room; or is worked out, but can be spared; or can be spared, but has its
+# arithmetic written out; or is a score, which has that too and stays.
+Role = Literal["given", "detail", "step", "score"]
 SIDES: tuple[Side, Side] = ("left", "right")
 
 
@@ -99,6 +102,7 @@ class Working:
     holds: Literal["number", "count", "class"] = "number"
     has_tolerance: bool = False  # in its formula
     is_shown: bool = True
+    role: Role = "detail"
 
 
 class Criterion(ABC):

@@ -104,18 +104,18 @@ class SquaredError(Criterion):
         left, right = _Side.both(terms)
         columns = []
         for side, rows in ((left, total(None, *left.where)), (right, terms.rows - left.rows)):
-            columns.append(Working(side.rows, "rows", rows, side.group, "count"))
+            columns.append(Working(side.rows, "rows", rows, side.group, "count", role="given"))
             if weight is not None:
                 columns.append(Working(side.weight, "weight", total(weight, *side.where), side.group))
             mean = total(weighted(weight, target), *side.where) / (side.rows if weight is None else side.weight)
             error = total(weighted(weight, (target - side.mean) ** 2), *side.where)
             columns += [
-                Working(side.mean, "mean", mean, side.group),
-                Working(side.error, "squared error", error, side.group),
+                Working(side.mean, "mean", mean, side.group, role="step"),
+                Working(side.error, "squared error", error, side.group, role="score"),
             ]
         score = terms.own("score", sym.squared_error)
         return [
             *columns,
-            Working(score, "Total squared error", left.error + right.error),
-            Working(terms.own("gain", sym.gain), "Gain", terms.unsplit.called(UNSPLIT) - score),
+            Working(score, "Total squared error", left.error + right.error, role="score"),
+            Working(terms.own("gain", sym.gain), "Gain", terms.unsplit.called(UNSPLIT) - score, role="score"),
         ]

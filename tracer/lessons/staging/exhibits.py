@@ -5,10 +5,9 @@ from collections.abc import Collection, Iterable
 
 from tracer.document.model import Table
 from tracer.document.staging import Exhibit
+from tracer.lessons.tables.candidates import CandidateTable
 from tracer.maths.expr import Ref
 
-_SIDE_SUMS = ("rows", "gradient", "cover")  # a score is worked out from these, so they are given
-_SIDE_TOTALS = ("impurity", "error", "similarity")
 _FEATURE = re.compile(r"x\d+")
 
 
@@ -33,10 +32,11 @@ def rows_exhibit(table: Table, results: Collection[str], *spare: Collection[str]
     return Exhibit(table.key, results, spare=[*spare, features])
 
 
-def candidates_exhibit(table: Table, merit: str) -> Exhibit:
+def candidates_exhibit(table: Table, search: CandidateTable, merit: str) -> Exhibit:
     """`merit` is the column that decides. The two sides' own scores stay, since they add up to it."""
-    results = [key for key in worked_out(table) if key != "weight" and not key.endswith(_SIDE_SUMS)]
+    given, scores = {"weight", *search.keys_with("given")}, search.keys_with("score")
+    results = [key for key in worked_out(table) if key not in given]
     if table.shown[0].key != "rule":  # a book's own layout, which is kept whole
         return Exhibit(table.key, results)
-    working = [column.key for column in table.shown if column.group and not column.key.endswith(_SIDE_TOTALS)]
+    working = [column.key for column in table.shown if column.group and column.key not in scores]
     return Exhibit(table.key, results, ["threshold"], spare=[{"score", "gain"} - {merit}, working])

@@ -40,7 +40,7 @@ def search_staging(
         sentence,
         join("Ask the room to pick one by eye, and then work out its line together. ", table.sentence or ""),
         FIT,
-        candidates_exhibit(table, cells.criterion.merit),
+        candidates_exhibit(table, search, cells.criterion.merit),
         [cut_figure(cells, node, scatter_of)],
         [uncut_figure(cells, node, scatter_of)],
         worked=best,

@@ -34,10 +34,12 @@ class CountedGini(Gini):
         columns = [column for side in sides for column in self.share_columns(terms, side, None, side.rows)]
         for side in sides:
             columns.append(
-                Working(side.rows, f"{side.side} node", total(None, *side.where), "# of observations", "count")
+                Working(
+                    side.rows, f"{side.side} node", total(None, *side.where), "# of observations", "count", role="given"
+                )
             )
         score = added(side.rows * side.impurity for side in sides)
-        return [*columns, Working(terms.own("score", sym.impurity), "Weighted impurity", score)]
+        return [*columns, Working(terms.own("score", sym.impurity), "Weighted impurity", score, role="score")]
 
 
 class ShareError(ClassCriterion):
@@ -85,9 +87,9 @@ class ShareError(ClassCriterion):
             Working(right.share, "right node", share(right)),
             Working(left.prediction, "left node", left_vote, "Prediction", "class"),
             Working(right.prediction, "right node", opposite_formula(terms), "Prediction", "class"),
-            Working(left.error, "left node", left.error_formula(terms), "error"),
-            Working(right.error, "right node", right.error_formula(terms), "error"),
-            Working(terms.own("score", SPLIT_ERROR), "overall error", left.error + right.error),
+            Working(left.error, "left node", left.error_formula(terms), "error", role="score"),
+            Working(right.error, "right node", right.error_formula(terms), "error", role="score"),
+            Working(terms.own("score", SPLIT_ERROR), "overall error", left.error + right.error, role="score"),
         ]
 
 
@@ -115,10 +117,14 @@ class LowestError(ClassCriterion):
         for side, label, name in zip((left, right), terms.classes, terms.class_names, strict=True):
             columns += [
                 Working(side.prediction, f"{side.side} prediction", label, holds="class", is_shown=False),
-                Working(side.error, f"says {name}", side.error_formula(terms), "Weight missed where it"),
+                Working(side.error, f"says {name}", side.error_formula(terms), "Weight missed where it", role="score"),
             ]
         error = terms.own("error", SPLIT_ERROR.that_is("the classifier's error"))
-        return [*columns, Working(error, "Error", left.error + right.error), *self._score_columns(terms, error)]
+        return [
+            *columns,
+            Working(error, "Error", left.error + right.error, role="score"),
+            *self._score_columns(terms, error),
+        ]
 
     def _score_columns(self, terms: Terms, error: Ref) -> list[Working]:
         return [Working(terms.own("score", "score"), "Score", error, is_shown=False)]

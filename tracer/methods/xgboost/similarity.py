@@ -183,16 +183,19 @@ class Similarity(Criterion):
         for side in (left, right):
             similarity = self.formula(side.gradient, side.cover, terms.extra_lambda)
             columns += [
-                Working(side.gradient, sym.gradient_sum, total(terms.target, *side.where), side.group),
-                Working(side.cover, sym.cover, total(terms.weight, *side.where), side.group),
-                Working(side.similarity, "similarity", similarity, side.group),
+                Working(side.gradient, sym.gradient_sum, total(terms.target, *side.where), side.group, role="given"),
+                Working(side.cover, sym.cover, total(terms.weight, *side.where), side.group, role="given"),
+                Working(side.similarity, "similarity", similarity, side.group, role="score"),
             ]
         gain = terms.own("gain", sym.gain)
         score = guard(self.has_cover_formula(MIN(left.cover, right.cover)), -gain)
         return [
             *columns,
             Working(
-                gain, "Gain", self.gain_of(left.similarity, right.similarity, terms.unsplit.called(sym.similarity))
+                gain,
+                "Gain",
+                self.gain_of(left.similarity, right.similarity, terms.unsplit.called(sym.similarity)),
+                role="score",
             ),
             Working(terms.own("score", -gain), "Minus the gain", score, is_shown=False),
         ]
