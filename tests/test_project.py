@@ -140,7 +140,7 @@ def test_the_example_notebook_runs(tmp_path):
     shown = [
         output.get("data", {}).get("text/html", "") for cell in notebook.cells for output in cell.get("outputs", [])
     ]
-    assert any("◀ chosen" in html and "<details>" in html for html in shown)
+    assert any("★ best" in html and "plan = yearly" in html for html in shown)
     assert (
         sum("image/png" in output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])) == 4
     )

@@ -18,6 +18,7 @@ from tracer.api.keywords import Keywords
         ("Try a greater --depth.", "Try a greater depth=N."),
         ("--target picks another.", "target=… picks another."),
         ("--pick furthest would use it.", "pick='furthest' would use it."),
+        ("Use --loss huber, or --loss linear.", "Use loss='huber', or loss='linear'."),
         ("add --decimal point.", "add decimal='point'."),
         ("--learning-rate 0.5 is safer.", "learning_rate=0.5 is safer."),
         ("Add --no-header, which names them.", "Add no_header=True, which names them."),
@@ -48,7 +49,7 @@ RUNS = {
 @pytest.mark.parametrize("name", RUNS)
 def test_a_notebook_names_no_flag(name):
     trace = RUNS[name]()
-    text = " ".join([text_of(lesson_of(trace)), text_of(trace._repr_html_())])
+    text = " ".join([text_of(lesson_of(trace)), text_of(trace._repr_html_()), *trace.notes])
     assert re.findall(r".{20}(?:--[a-z]| -o ).{20}", text) == []
     assert re.search(r"[a-z]=", text)
 

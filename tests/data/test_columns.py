@@ -116,6 +116,6 @@ def test_a_feature_that_only_counts_the_rows_gets_a_note(cli):
 
     assert "'Order' only counts the rows" in run(cli, "Order,z,y\n1,5,a\n2,3,a\n3,5,b\n4,3,b\n").stderr
     assert "Order" in set(pd.read_csv("out.csv").feature)
-    assert "--drop 'Order'" in notes([0.0, 1.0, 2.0, 3.0])[0]
+    assert "drop='Order'" in notes([0.0, 1.0, 2.0, 3.0])[0]
     assert notes([1, 2, 3, 5]) == notes([2, 1, 4, 3]) == notes([1, 2, 3, 4], features="Order,z") == []
     assert run(cli, "x,y\n1,a\n2,a\n3,b\n4,b\n").stderr == ""

@@ -18,7 +18,8 @@ from tracer.maths.printed import Prose
 from tracer.methods import METHODS
 from tracer.trace.options import Option
 
-_OF_A_RUN = {option.flag: option for method in METHODS.values() for option in method.options}
+_OF_THE_METHODS = [option for method in METHODS.values() for option in method.options]
+_OF_A_RUN = {option.flag: option for option in _OF_THE_METHODS}
 _OPTIONS = _OF_A_RUN | {option.flag: option for option in VIEW_OPTIONS}
 _QUOTATION = r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")(?!\w)"""  # as errors.quoted writes it
 _NUMBER = r"-?[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?|N"
@@ -29,7 +30,9 @@ def _pattern_of(option: Option) -> str:
     """Its flag, and the next word if that is a value and not the rest of the sentence."""
     if option.kind == "flag":
         return rf"{option.flag}(?![\w-])"
-    values = "|".join([_QUOTATION, _CELLS, _NUMBER, *map(re.escape, option.choices)])
+    # Each method has its own choices of loss, for one.
+    choices = {choice for own in (option, *_OF_THE_METHODS) if own.name == option.name for choice in own.choices}
+    values = "|".join([_QUOTATION, _CELLS, _NUMBER, *map(re.escape, sorted(choices))])
     return rf"{option.flag}(?![\w-])(?: (?:{values})(?![\w-]))?"
 
 

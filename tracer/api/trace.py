@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from tracer.api.docstrings import with_options
 from tracer.api.export import Exporter
+from tracer.api.keywords import notes_in_python
 from tracer.api.questions import dependence, explained_row, new_base_margin
 from tracer.api.request import Request
 from tracer.api.resolve import Deferred, Result
@@ -82,7 +83,7 @@ class Trace:
         >>> tracer.adaboost([[1], [None], [3]], ["no", "no", "yes"]).notes
         ["Filled 1 gap in 'x1' of the DataFrame with the training median, 2."]
         """
-        return list(self._predictor.story.notes)
+        return notes_in_python(self._predictor)
 
     def summary(self, round: int | Iterable[int] | None = None) -> "pd.DataFrame":
         """Gives a DataFrame with a line for each round, and its metrics.

@@ -140,7 +140,7 @@ class Lesson(ABC):
             overview_section(context, story, self.introduction(context, final)),
             data_section(context, story, self.inputs(context)),
         ]
-        if not set(self.run.round_numbers) <= set(plan.rounds):
+        if plan.listed_rounds is None and not set(self.run.round_numbers) <= set(plan.rounds):
             sections.append(split_list(context, partial(self.leaf_text, context)))
         sections += [*self._round_sections(of_rounds), final]
         frame = self.frame(context) if figures else None

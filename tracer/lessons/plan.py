@@ -60,6 +60,7 @@ class Plan:
     candidates: int | None = None
     nodes: int | None = None
     classes: int | None = None
+    listed_rounds: frozenset[int] | None = None  # if set, no other round's splits are named, in any list
     # The room that a live workbook keeps:
     why_rows_are_fixed: str = ""
     most_values: tuple[int, ...] = ()

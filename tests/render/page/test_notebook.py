@@ -1,7 +1,9 @@
 """What a trace shows in a notebook, without the notebook. test_jupyterlab.py has a real one."""
 
+import inspect
 from urllib.parse import unquote
 
+import lightgbm
 import lxml.html
 import nh3
 import numpy as np
@@ -13,6 +15,7 @@ from notebooks import lesson_of, text_of
 from playwright.sync_api import expect
 from reading import html_table
 from samples import AWKWARD
+from xgboost import XGBRegressor
 
 import tracer
 from tracer.trace.run import Run
@@ -72,6 +75,31 @@ def test_the_summary_has_the_best_round_and_says_what_it_leaves_out():
         assert f"{rounds[12]:.4f}" in rows[5]
         assert not any(rows[3][1:])
     assert "round-12/update" in screens_of(lesson_of(trace))
+
+
+def stopped_early(library):
+    """The trace, and the round that the library found best."""
+    X, y = noisy(400, 3)
+    if library == "xgboost":
+        model = XGBRegressor(max_depth=2, early_stopping_rounds=8, n_jobs=1)
+        best = model.fit(X[:200], y[:200], eval_set=[(X[200:], y[200:])], verbose=False).best_iteration + 1
+    else:
+        model = lightgbm.LGBMRegressor(n_estimators=500, num_leaves=4, verbose=-1, n_jobs=1)
+        has_new_names = "eval_X" in inspect.signature(model.fit).parameters  # from release 4.7
+        valid = {"eval_X": X[200:], "eval_y": y[200:]} if has_new_names else {"eval_set": [(X[200:], y[200:])]}
+        model.fit(X[:200], y[:200], callbacks=[lightgbm.early_stopping(8, verbose=False)], **valid)
+        best = model.best_iteration_
+    return tracer.from_model(model, X[:200], y[:200], test=(X[200:], y[200:])), best
+
+
+@pytest.mark.parametrize("library", ["xgboost", "lightgbm"])
+def test_the_summary_has_a_librarys_best_round_and_the_last_that_it_tried(library):
+    trace, best = stopped_early(library)
+    *_, starred, _, gap, last = html_table(trace._repr_html_(), "The rounds").rows
+    assert (starred[0], starred[-1]) == (str(best), "★ best")
+    assert (gap[0], last[0]) == (f"{best + 2}–{best + 7} left out", str(best + 8))
+    (picture,) = screens_of(lesson_of(trace))["curves"][1]
+    assert "as the library recorded it" in picture
 
 
 def test_a_long_run_is_not_replayed_to_its_end(monkeypatch):

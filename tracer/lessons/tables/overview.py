@@ -175,9 +175,9 @@ def _why_best(context: Context) -> Expr:
 
 
 def _root_column(context: Context, for_class: int | None) -> Column:
-    run = context.run
+    run, listed = context.run, context.plan.listed_rounds
     trees = {record.number: record.members[for_class or 0].tree for record in run.accepted}
-    roots = {number: split_of(run, tree, 0) for number, tree in trees.items()}
+    roots = {number: split_of(run, tree, 0) for number, tree in trees.items() if listed is None or number in listed}
     values = [roots.get(number, "") for number in run.metrics_by_round]
     formulas = {
         number: NodeColumns(tree_key(number, for_class, "tree"), 1).split

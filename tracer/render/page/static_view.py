@@ -41,14 +41,14 @@ def static_rounds(chapters: Sequence[Chapter]) -> Iterator[tuple[str, list[Stati
             by_line.setdefault(screen.line, screen)
         screens = []
         for own in map(static_screen, by_line.values()):
-            size = sum(len(image.drawing.markup) for image in own.images)
-            if size <= room:
-                room -= size
-                screens.append(own)
-            elif chapter is chapters[0]:
-                screens.append(own._replace(images=()))
-            else:
-                return
+            images = []
+            for image in own.images:
+                if len(image.drawing.markup) <= room:
+                    room -= len(image.drawing.markup)
+                    images.append(image)
+                elif chapter is not chapters[0]:
+                    return
+            screens.append(own._replace(images=images))
         yield chapter.title, screens
 
 
