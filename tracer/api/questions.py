@@ -11,7 +11,9 @@ import numpy as np
 
 from tracer.api.resolve import Result
 from tracer.data.arrays import base_margins, row_table
+from tracer.data.columns import word_for
 from tracer.data.dataset import Dataset, Floats
+from tracer.data.features import MISSING
 from tracer.data.raw import RawTable
 from tracer.document.model import Section
 from tracer.errors import TracerError, listing, quoted, suggestion
@@ -54,9 +56,11 @@ def explained_row(result: Result, row: Any, base_margin: Any = None) -> Explaine
 
 def _by_feature(given: Mapping[Any, Any], data: Dataset) -> dict[int, str]:
     """A new row's values in its own words. An unseen category's code does not say what it was."""
-    words = {str(name).casefold(): str(value).strip() for name, value in given.items()}
+    import pandas as pd
+
+    values = {str(name).casefold(): None if pd.isna(value) is True else value for name, value in given.items()}
     names = [feature.name.casefold() for feature in data.features]
-    return {feature: words[name] for feature, name in enumerate(names) if name in words}
+    return {feature: word_for(values[name]) or MISSING for feature, name in enumerate(names) if name in values}
 
 
 def new_base_margin(run: AnyRun, given: Any, rows: int) -> Floats | None:

@@ -152,6 +152,8 @@ def test_the_table_has_the_rows_values():
     assert found.columns.tolist() == ["feature", "value", "contribution"]
     assert found.feature.tolist() == ["the base value", "likes_popcorn", "age", "color"]
     assert found.value[1:].tolist() == ["Yes", 25, "Mauve"]
+    for row in ("likes_popcorn=Yes,age=25,color=", {"likes_popcorn": "Yes", "age": 25, "color": np.nan}):
+        assert trace.explain(row, by="feature").value[3] == "(missing)"
     assert tracer.xgboost().explain({"dosage": None}, by="feature").value.isna().all()
     of_classes = tracer.gbm([[1], [2], [3]], list("abc")).explain(2, by="feature")
     assert of_classes["class"].tolist() == list("aabbcc")
