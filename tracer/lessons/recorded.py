@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tracer.document.figures import Layer, Line, Plot, Points
+from tracer.document.figures import Figure, Layer, Line, Plot, Points
 from tracer.document.model import LINES_OF_AN_EXCERPT, Column, Kind, Table
 from tracer.errors import counted
 from tracer.lessons.handles import SUMMARY
@@ -16,6 +16,7 @@ from tracer.trace.record import Curve, Record
 from tracer.trace.run import AnyRun
 
 _MOST_DOTTED = 30  # rounds
+_OUR_TONES = 2  # of the training and the held-out rows, with which it may share a legend
 
 
 def recorded_cell(record: Record, curve: Curve) -> Ref:
@@ -51,8 +52,7 @@ def _column(record: Record, curve: Curve, numbers: Sequence[int]) -> Column:
     places = None
     if curve is record.watched and record.best is not None and np.isfinite(best := curve.at([record.best])[0]):
         places = places_to_tell_apart(best, curve.values[np.isfinite(curve.values)].tolist())
-    group = f"Recorded: {visible(curve.rows)}"
-    return Column(recorded_cell(record, curve), visible(curve.metric), curve.at(numbers), group=group, places=places)
+    return Column(recorded_cell(record, curve), visible(curve.name), curve.at(numbers), group="Recorded", places=places)
 
 
 def _why_best(record: Record, thrown_away: int) -> str:
@@ -80,8 +80,7 @@ def curves_to_draw(record: Record) -> list[Curve]:
 
 def recorded_plot(record: Record, curves: Sequence[Curve]) -> Plot:
     layers: list[Layer] = []
-    # The last set is the one that validates, and so takes the colour of our held-out rows.
-    for tone, curve in enumerate(curves, start=len(curves) == 1):
+    for tone, curve in enumerate(curves[::-1], start=_OUR_TONES):
         is_known = np.isfinite(curve.values)
         is_dotted = len(curve.values) <= _MOST_DOTTED
         layers.append(Line(curve.rounds[is_known], curve.values[is_known], tone, visible(curve.rows), is_dotted))
@@ -90,5 +89,16 @@ def recorded_plot(record: Record, curves: Sequence[Curve]) -> Plot:
         is_later = (watched.rounds > record.best) & np.isfinite(watched.values)
         if record.keeps_best and is_later.any():
             layers.append(Points(watched.rounds[is_later], watched.values[is_later], "quiet", "tried, not kept"))
-        layers.append(Points(watched.rounds[is_best], watched.values[is_best], "chosen", f"best: round {record.best}"))
-    return Plot("round", visible(curves[0].metric), layers, whole_x=True, title="as the library recorded it")
+        layers.append(
+            Points(watched.rounds[is_best], watched.values[is_best], "chosen", f"best: round {record.best}")
+        )
+    return Plot("round", visible(curves[0].metric), layers, whole_x=True)
+
+
+def recorded_figure(record: Record) -> Figure | None:
+    """For a screen, which has room for only one panel."""
+    if not (curves := curves_to_draw(record)):
+        return None
+    plot = recorded_plot(record, curves)
+    description = f"The {plot.y_label} that the library recorded while it fitted the model."
+    return Figure("curves", f"The recorded {plot.y_label} by round", description, [plot])

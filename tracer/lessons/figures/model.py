@@ -204,7 +204,8 @@ def curves_figure(context: Context, through: int | None = None) -> Figure | None
     if through is not None:
         return Figure("progress", f"Round {through}: the {name} so far", description, [plot])
     if recorded := curves_to_draw(run.settings.record):
-        plots = [replace(plot, title="on the rows given"), recorded_plot(run.settings.record, recorded)]
-        description += f" Beside it is the {plots[1].y_label} that the library recorded while it fitted the model."
+        theirs = recorded_plot(run.settings.record, recorded)
+        plots = [replace(plot, title="on the rows given"), replace(theirs, title="as the library recorded it")]
+        description += f" Beside it is the {theirs.y_label} that the library recorded while it fitted the model."
         return Figure("curves", "The fit by round", description, plots)
     return Figure("curves", f"The {name} by round", description, [plot])

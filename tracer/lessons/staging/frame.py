@@ -14,7 +14,7 @@ from tracer.lessons.figures.losses import LossCurves, losses_figure
 from tracer.lessons.figures.model import FitScale, stages_figure
 from tracer.lessons.figures.rows import feature_name
 from tracer.lessons.handles import SUMMARY
-from tracer.lessons.recorded import recorded_cell, recorded_finding
+from tracer.lessons.recorded import recorded_cell, recorded_figure, recorded_finding
 from tracer.lessons.row_set import SET_NAMES, RowSet, row_sets, training_rows
 from tracer.lessons.staging.exhibits import rows_exhibit, worked_out
 from tracer.lessons.tables.data import values_of
@@ -127,17 +127,22 @@ def _overview(context: Context, frame: Frame, section: Section) -> Section:
     main = [f"{rows.name}_{run.main_metric.key}" for rows in row_sets(context)]
     lesser = [column.key for column in table.shown if column.key.startswith(("train_", "holdout_"))]
     splits = [column.key for column in table.shown if column.key.startswith("split")]
+    spare = [[key for key in lesser if key not in main], ["error"], splits, ["alpha"]]
+    figure = frame.curves if len(run.metrics_by_round) >= LEAST_CURVE else frame.fit
+    sentence: Operand = table.sentence or ""
     record = run.settings.record
-    unwatched = [recorded_cell(record, curve).column for curve in record.curves if curve is not record.watched]
-    spare = [[key for key in lesser if key not in main], ["error"], splits, ["alpha"], unwatched]
+    spare.append([recorded_cell(record, curve).column for curve in record.curves if curve is not record.watched])
+    if run.goes_by_its_record and (recorded := recorded_figure(record)):
+        figure = recorded
+        spare.append(main)
+    elif context.data.held_out:
+        sentence = "The held-out rows show how the model does on rows that it has not seen."
     staging = Staging(
         _how_well(context),
-        sentence="The held-out rows show how the model does on rows that it has not seen."
-        if context.data.held_out
-        else table.sentence or "",
+        sentence=sentence,
         notes="Ask what more rounds would do, to the training rows and to rows that the model has not seen.",
         exhibit=Exhibit(table.key, spare=spare),
-        figures=[frame.curves if len(run.metrics_by_round) >= LEAST_CURVE else frame.fit],
+        figures=[figure],
         conclusion=section.headline or "",
     )
     section = section.staged({_CURVES: staging})

@@ -22,6 +22,8 @@ class CappedSimilarity(Similarity):
     cap: float
     omits_alpha: bool  # before release 3.4, XGBoost left α's penalty out of that loss
 
+    remark = "A side's similarity is less if the cap would hold its value back"
+
     @property
     def constants(self) -> Sequence[Constant]:
         return [Constant(_CAP, "Cap on a leaf's value", self.cap, "The library's max_delta_step")]

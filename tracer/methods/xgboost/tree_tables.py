@@ -18,6 +18,7 @@ from tracer.maths import symbols as sym
 from tracer.maths.captions import equation
 from tracer.maths.expr import Expr, Operand, Pick, Ref, cases, guard, total
 from tracer.methods.gradient.loop import WorkedGradientRound
+from tracer.methods.gradient.losses.loss import Objective
 from tracer.methods.gradient.tables.tree import TreeTables
 from tracer.methods.xgboost.loop import PrunedTree
 from tracer.methods.xgboost.pruning_tables import Pruning
@@ -74,7 +75,8 @@ class XGBoostTreeTables(TreeTables):
             Column(own.h, cells.context.text("Hessian ", own.h), hessians, h, alias=cells.alias("hess")),
         ]
         hessian = self.loss.hessian_remark or "The hessian is its curvature."
-        sentence = f"The gradient is the slope of a row's loss, and so minus its residual. {hessian}"
+        as_a_residual = "" if isinstance(self.loss, Objective) else ", and so minus its residual"
+        sentence = f"The gradient is the slope of a row's loss{as_a_residual}. {hessian}"
         method = self._settings.derivatives.equations(self.row_cells, rows.given.weight)
         return self._goal_table("The gradients and hessians", columns, sentence, method, [own.g, own.h])
 
