@@ -243,7 +243,7 @@ def test_what_cannot_be_followed_is_refused():
             "the objective 'regression_l1 sqrt'",
             lightgbm.LGBMRegressor(objective="l1", reg_sqrt=True, **quiet).fit(x, y),
         ),
-        ("a forest", xgboost.XGBRFRegressor(n_estimators=2).fit(x, y)),
+        ("a forest", xgboost.XGBRegressor(n_estimators=1, num_parallel_tree=2).fit(x, y)),
         ("the objective 'fair'", lightgbm.LGBMRegressor(objective="fair", **quiet).fit(x, y)),
         ("take 0 for a gap", lightgbm.LGBMRegressor(zero_as_missing=True, **quiet).fit(x, y)),
         ("linear models", lightgbm.LGBMRegressor(linear_tree=True, **quiet).fit(x, y)),

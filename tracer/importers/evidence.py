@@ -101,6 +101,8 @@ class Evidence:
         tree = self.opened.trees[0][0]
         share = self.opened.model.share
         ours, theirs = self._leaf_amounts[-1], tree.mass[tree.is_leaf]
+        if len(tree) == 1 and not theirs.any():  # older releases of LightGBM do not count a lone root's rows
+            return True
         if share == 1:
             return any(np.allclose(own, theirs, rtol=1e-3) for own in self._leaf_amounts)
         is_a_sample = bool(self.opened.model.alphas) or (theirs <= ours * 1.001).all()  # AdaBoost may draw a row twice
