@@ -229,7 +229,8 @@ def test_an_imputers_own_mark_of_a_gap_is_shown_as_one(column, marker):
     last = StandardScaler() if column == "age" else one_hot()
     model = make_pipeline(SimpleImputer(missing_values=marker, strategy="most_frequent"), last, regressor()).fit(x, Y)
     trace = tracer.from_model(model, x, Y)
-    assert f"Kept {X[column].isna().sum()} gaps in '{column}'" in trace.notes[0]
+    assert f"The pipeline fills the gaps in '{column}'" in trace.notes[0]
+    assert pd.isna(trace.explain(int(X[column].isna().argmax()) + 1, by="feature").value[1])
 
 
 def test_categories_that_only_the_encoder_tells_apart_stay_apart():

@@ -199,10 +199,10 @@ def _usable_rows(table: _Table, names: Sequence[str], options: DataOptions, note
 
 def _note_gaps(table: _Table, features: Sequence[Feature], usable: Ints, task: Task, notes: list[str]) -> None:
     for feature, column in zip(features, table.columns, strict=True):
-        if count := int(gaps_in(column)[usable].sum()):
+        if feature.name not in task.filled_later and (count := int(gaps_in(column)[usable].sum())):
             gaps = f"{counted(count, 'gap')} in {quoted(feature.name)} of {table.reader.table.source}"
             if math.isnan(feature.filling):
-                note = f"Kept {gaps}: {task.how_gaps_go}."
+                note = f"Kept {gaps}: each split learns which side they take."
             elif feature.categories:
                 note = f"Filled {gaps} with the category {MISSING}."
             else:

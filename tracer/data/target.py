@@ -1,6 +1,6 @@
 """The target column becomes numbers, or classes in the user's own labels."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -27,7 +27,7 @@ class Task:
     keeps_gaps: bool = False  # in numeric features, where otherwise they are filled
     features_vote: bool = False  # each feature holds a given classifier's predictions
     takes_only_numbers: bool = False  # as features, even one that is all gaps
-    how_gaps_go: str = "each split learns which side they take"  # where they are kept
+    filled_later: Collection[str] = ()  # features whose gaps are kept for a fitted pipeline to fill
     known_classes: Sequence[str] = ()  # of a model that is already fitted
 
     def check_suits(self, data: Dataset) -> None:

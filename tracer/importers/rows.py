@@ -1,6 +1,6 @@
 """Reads rows as the model's library reads them, and matches their columns and classes with the model's."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -170,17 +170,19 @@ def model_options(model: FittedModel, table: RawTable, options: DataOptions) -> 
     )
 
 
-def model_data(model: FittedModel, table: RawTable, test: RawTable | None, options: DataOptions) -> Dataset:
+def model_data(
+    model: FittedModel, table: RawTable, test: RawTable | None, options: DataOptions, filled_later: Collection[str] = ()
+) -> Dataset:
     task = Task(
         "classes" if model.classes else "number",
         f"this {model.name} model",
         "the model's own target",
         keeps_gaps=True,
         takes_only_numbers=True,
+        filled_later=filled_later,
         known_classes=list(map(word_for, model.labels)),
     )
-    if model.steps:
-        task = replace(task, how_gaps_go="each rule says which side they take")
+
     data = prepare(table, test, options, task)
     if not (model.takes_gaps or model.steps) and (
         gappy := [feature.name for feature in data.features if feature.has_gaps]

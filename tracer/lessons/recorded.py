@@ -89,9 +89,7 @@ def recorded_plot(record: Record, curves: Sequence[Curve]) -> Plot:
         is_later = (watched.rounds > record.best) & np.isfinite(watched.values)
         if record.keeps_best and is_later.any():
             layers.append(Points(watched.rounds[is_later], watched.values[is_later], "quiet", "tried, not kept"))
-        layers.append(
-            Points(watched.rounds[is_best], watched.values[is_best], "chosen", f"best: round {record.best}")
-        )
+        layers.append(Points(watched.rounds[is_best], watched.values[is_best], "chosen", f"best: round {record.best}"))
     return Plot("round", visible(curves[0].metric), layers, whole_x=True)
 
 

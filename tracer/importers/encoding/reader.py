@@ -45,7 +45,8 @@ class EncodedReader(ModelReader):
         train_x, train_unseen = self.encoding.read(self.encoding.training)
         test_x, test_unseen = self._read(test, test_X, "--test") if test else (train_x, {})
         tables = self._with_features(self.table, train_x), self._with_features(test, test_x) if test else None
-        data = model_data(self.model, *tables, replace(options, features=names))
+        filled = [feature.name for feature in self.encoding.features if feature.fillings]
+        data = model_data(self.model, *tables, replace(options, features=names), filled)
         data = replace(
             data,
             features=self.encoding.described(data.features),

@@ -154,7 +154,8 @@ class Scatter:
             label, names = context.target_name, context.class_names
         x_label, x_names = feature_name(context, self.across), category_names(context, self.across)
         if undrawn := int(np.count_nonzero(self._gaps if self.among is None else self._gaps & self.among)):
-            x_label += f" (without {counted(undrawn, 'row')} with a gap)"
+            where = "" if np.isnan(context.data.train.x[self.across]).any() else f" in {label}"
+            x_label += f" (without {counted(undrawn, 'row')} with a gap{where})"
         y_range = self.y_range if self.up is None else extent(context, self.up)
         plot = Plot(x_label, label, layers, x_names, names, features=(self.across, self.up))
         return replace(plot, x_range=extent(context, self.across), y_range=y_range)
