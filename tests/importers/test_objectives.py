@@ -85,6 +85,16 @@ def test_float32_decides_the_side_of_a_row_that_is_all_but_fitted():
     check_gains(tracer.from_model(model, x, y)._run, "xgboost absolute")
 
 
+def test_float32_decides_the_side_of_the_row_at_which_lightgbm_starts():
+    """0.9 of the way through 21 rows is one of them, but 0.9 in float32 is a hair below it."""
+    x, y = np.arange(21.0)[:, None], np.append(np.arange(-18.0, 0) * 9, [0, 1, 2])
+    settings = {"objective": "quantile", "n_estimators": 1, "min_child_samples": 1, "min_data_in_bin": 1}
+    model = KINDS["lightgbm"][1](**KINDS["lightgbm"][2] | settings).fit(x, y)
+    trace = tracer.from_model(model, x, y)
+    assert trace.rows(round=1).gradient[18] == pytest.approx(-0.9)
+    check_gains(trace._run, "lightgbm quantile")
+
+
 @pytest.mark.parametrize("name", [name for name in OBJECTIVES if "poisson" in name and "xgboost" in name])
 def test_the_exact_methods_cuts_rank_first(name):
     model, x, y, _ = fitted(name, tree_method="exact")

@@ -5,6 +5,7 @@ import inspect
 import re
 
 import lightgbm
+import lxml.html
 import numpy as np
 import pytest
 import xgboost
@@ -157,3 +158,11 @@ def test_gradient_boosting_says_that_it_recorded_no_curve(saved):
     trace = tracer.from_model(model, X, Y)
     assert trace.stop_reason == "early_stopping"
     assert "scikit-learn does not record that loss" in text_of(trace, saved, max_rounds=2)
+
+
+@pytest.mark.parametrize("fit", [stopped_xgboost, stopped_lightgbm])
+def test_the_screen_on_how_well_it_does_has_the_recorded_curve(fit, saved):
+    page = saved(tracer.from_model(fit(), *TRAIN, test=VALID), "a.html", max_rounds=1, max_rows=3, max_candidates=2)
+    screen = lxml.html.fromstring(page.read_text("utf-8")).get_element_by_id("curves")
+    labels = screen.xpath(".//figure[not(ancestor::*[@class='for-narrow'])]/@aria-label")
+    assert any(label.startswith("The recorded") for label in labels)

@@ -55,7 +55,9 @@ class _Sided(Objective):
         return 0.5, HALF
 
     def start(self, y: Floats, weight: Floats | None) -> Floats:
-        return self.targets(np.array([self.rule.of(y, weight, self._share[0])]))
+        """The share and the result are rounded as the targets are."""
+        share = self.targets(np.array(self._share[0])).item()
+        return self.targets(np.array([self.rule.of(y, weight, share)]))
 
     def start_formulas(self, cells: StartCells) -> list[Expr]:
         return [self.rule.formula(cells.rows, cells.y, self._share[1])]
