@@ -171,7 +171,7 @@ def test_users_text_stays_text():
     assert not tree.xpath("//text()[not(parent::script)][contains(substring-after(., '$'), '$')]")
 
 
-def test_an_exported_notebook_starts_each_lesson_and_keeps_its_own_styles(browser):
+def test_an_exported_notebook_keeps_its_own_styles_and_each_lesson_follows_its_theme(browser):
     page = browser.new_page()
     mine = "<p>Mine</p><table><tr><td>mine</td></tr></table>"
     look = "[...document.querySelectorAll('body > p, body > table td')].map(e => ({...getComputedStyle(e)}))"
@@ -181,4 +181,6 @@ def test_an_exported_notebook_starts_each_lesson_and_keeps_its_own_styles(browse
     for frame in (0, 1):
         expect(page.locator("iframe").nth(frame).content_frame.locator(".count")).to_have_text("1 / 19")
     assert page.evaluate(look) == before
+    page.evaluate("document.body.style.color = 'white'")
+    expect(page.locator("iframe").first.content_frame.locator("html")).to_have_class("dark")
     page.close()
