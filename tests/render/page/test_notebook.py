@@ -99,7 +99,17 @@ def test_the_summary_has_a_librarys_best_round_and_the_last_that_it_tried(librar
     assert (starred[0], starred[-1]) == (str(best), "★ best")
     assert (gap[0], last[0]) == (f"{best + 2}–{best + 7} left out", str(best + 8))
     (picture,) = screens_of(lesson_of(trace))["curves"][1]
-    assert "as the library recorded it" in picture
+    assert "that the library recorded" in picture
+
+
+@pytest.mark.parametrize(("is_held_out", "which"), [(True, "on the rows given"), (False, "as the library recorded it")])
+def test_of_two_plots_the_summary_keeps_the_one_of_unseen_rows(is_held_out, which):
+    X, y = noisy(200, 3)
+    train, test = (X[:100], y[:100]), (X[100:], y[100:])
+    model = XGBRegressor(n_estimators=20, max_depth=1, n_jobs=1).fit(*train, eval_set=[test], verbose=False)
+    trace = tracer.from_model(model, *train, test=test if is_held_out else None)
+    (picture,) = screens_of(lesson_of(trace))["curves"][1]
+    assert picture.endswith(f"after each round, {which}.")
 
 
 def test_a_long_run_is_not_replayed_to_its_end(monkeypatch):
