@@ -282,9 +282,12 @@ def test_an_encoders_codes_may_be_split_as_categories(library):
 
 
 def test_a_target_encoder_orders_the_categories():
+    np.random.seed(0)  # its folds; the releases differ on how else to seed them
     model = pipeline(regressor(), by_column(filled(), scale.TargetEncoder())).fit(X, Y)
     trace = tracer.from_model(model, X, Y)
-    assert trace.splits().category[0] in ("{C, T, V}", "{L, Q, S}")
+    by_mean = list(Y.groupby(X.port).mean().sort_values().index)
+    cuts = [set(side) for size in range(1, 7) for side in (by_mean[:size], by_mean[size:])]
+    assert set(trace.splits().category[0].strip("{}").split(", ")) in cuts
     assert "TargetEncoder gave each fold" in trace.notes[-1]
     close(trace.predict(new_rows()), model.predict(new_rows()))
 
