@@ -80,9 +80,23 @@ def test_the_gains_the_leaves_and_the_predictions_are_the_models(name, weighted,
     check_gains(trace._run, name)
 
 
-def test_float32_decides_the_side_of_a_row_that_is_all_but_fitted():
-    model, x, y, _ = fitted("xgboost absolute", whole=True, n_estimators=80)
-    check_gains(tracer.from_model(model, x, y)._run, "xgboost absolute")
+@pytest.mark.parametrize("name", ["xgboost absolute", "xgboost quantile"])
+def test_float32_decides_the_side_of_a_row_that_is_all_but_fitted(name):
+    """The library's scores stall a hair short of the targets, though its leaves add up to more."""
+    x, y = np.repeat([0.0, 1, 2], 9)[:, None], np.repeat([1.0, 3, 4], 9)
+    model = xgboost.XGBRegressor(n_estimators=80, **OBJECTIVES[name]).fit(x, y)
+    run = tracer.from_model(model, x, y)._run
+    if run.settings.loss.renews_leaves:  # as before release 3.4
+        assert next(run.replay(80)).before.tolist() == model.predict(x, iteration_range=(0, 79)).tolist()
+
+
+@pytest.mark.parametrize("share", [0.1, 0.3, 0.5, 0.7, 0.9])
+def test_float32_decides_whether_a_running_weight_reaches_its_share(share):
+    x, y, weight = np.zeros((30, 1)), np.arange(30.0), np.full(30, 0.1)
+    model = xgboost.XGBRegressor(n_estimators=1, objective="reg:quantileerror", quantile_alpha=share)
+    saved = json.loads(model.fit(x, y, sample_weight=weight).get_booster().save_config())
+    start = float(saved["learner"]["learner_model_param"]["base_score"].strip("[]"))
+    assert quantile_rules.XGBOOST.of(y, weight, share) == pytest.approx(start)
 
 
 def test_float32_decides_the_side_of_the_row_at_which_lightgbm_starts():
@@ -146,6 +160,21 @@ def test_every_formula_holds(name, weighted, saved):
 def test_other_rows_are_still_noticed(name):
     model, x, y, _ = fitted(name)
     assert doubts(tracer.from_model(model, x, y[::-1]))
+
+
+@pytest.mark.parametrize("weight", [np.ones(300), np.arange(300) % 3], ids=["ones", "some zeros"])
+@pytest.mark.parametrize("name", ["histogram absolute", "xgboost absolute", "lightgbm absolute"])
+def test_awkward_weights(name, weight):
+    model, x, y, _ = fitted(name)
+    check_leaves(tracer.from_model(model.fit(x, y, sample_weight=weight), x, y, sample_weight=weight)._run)
+
+
+def test_the_medians_of_a_small_sample_raise_no_doubt():
+    x, y, _ = rows_for("histogram", 0, seed=3, rows=60)
+    y = np.round(np.abs(y) * 1.37)
+    sample = {"early_stopping": True, "validation_fraction": 0.5, "min_samples_leaf": 5, "random_state": 3}
+    model = KINDS["histogram"][1](loss="absolute_error", **KINDS["histogram"][2], **sample).fit(x, y)
+    assert doubts(tracer.from_model(model, x, y)) == []
 
 
 def test_a_poisson_model_with_exposures():

@@ -73,9 +73,9 @@ class Evidence:
             ours = unsampled._as_we_would_value(number).score
             difference += np.average((ours - theirs) ** 2, axis=-1, weights=self.opened.data.train.weight).sum()
             size += np.average((theirs - before) ** 2, axis=-1, weights=self.opened.data.train.weight).sum()
-        luck = (
-            _FEW_ROWS / (share * len(self.opened.data.train))
-        ) ** 2  # a sample of a few rows can give almost any step
+        # A sample of a few rows can give almost any step, and a quantile needs more of them than a mean does.
+        few = _FEW_ROWS * (2 if options.get("loss") in ("absolute", "quantile") else 1)
+        luck = (few / (share * len(self.opened.data.train))) ** 2
         return not size or difference <= (1 - share / 2 + luck) * size
 
     @cached_property

@@ -22,6 +22,15 @@ class QuantileRule:
     place_meaning: str
     weighted: Callable[[Floats, Floats, float], float]  # from the values in rising order, their weights and the share
     weighted_meaning: str = _LOWER
+    drops_weights_of_one: bool = False
+
+    def for_rows_of(self, weight: Floats | None) -> "QuantileRule":
+        """LightGBM takes weights that are all 1 for no weights."""
+        if not self.drops_weights_of_one or weight is None or (weight != 1).any():
+            return self
+        return replace(
+            self, weighted=lambda values, _, share: self.of(values, None, share), weighted_meaning=self.place_meaning
+        )
 
     def of(self, values: Floats, weight: Floats | None, share: float) -> float:
         if weight is not None:
@@ -136,6 +145,7 @@ XGBOOST = QuantileRule(
 LIGHTGBM_4_7 = replace(
     SCIKIT_LEARN,
     weighted=_lightgbm_weighted,
+    drops_weights_of_one=True,
     weighted_meaning="LightGBM's estimate from the two values at which the running weight passes that share",
 )
 LIGHTGBM_4_1 = replace(LIGHTGBM_4_7, weighted=_older_lightgbm_weighted)

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tracer.data.dataset import Floats
+from tracer.data.dataset import Dataset, Floats
 from tracer.maths.expr import HALF, Expr, lift, when
 from tracer.maths.functions import SIGN, Function
 from tracer.methods.gradient.leaves import LeafCells, Leaves, RowCells, StartCells
-from tracer.methods.gradient.losses.loss import Objective
+from tracer.methods.gradient.losses.loss import Loss, Objective
 from tracer.methods.gradient.losses.numbers import Absolute, Quantile
 from tracer.methods.gradient.losses.quantile_rules import QuantileRule
 
@@ -35,6 +35,10 @@ class _Sided(Objective):
     @property
     def hessian_remark(self) -> str:
         return "This loss has no curvature, so the library puts 1 in its place."
+
+    @classmethod
+    def for_data(cls, data: Dataset, **options: Any) -> Loss:
+        return super().for_data(data, **options | {"rule": options["rule"].for_rows_of(data.train.weight)})
 
     def targets(self, y: NDArray[Any]) -> Floats:
         return y.astype(np.float32 if self.has_float32_targets else float).astype(float)
