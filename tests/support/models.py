@@ -4,9 +4,12 @@ from functools import partial
 
 import lightgbm
 import numpy as np
+import sklearn
 import xgboost
+from packaging.version import parse as parse_version
 from samples import tie_free_table
-from sklearn import ensemble
+from scipy.stats.mstats import mquantiles
+from sklearn import ensemble, inspection
 from sklearn.tree import DecisionTreeClassifier
 
 # Before release 1.6, scikit-learn's default is SAMME.R.
@@ -62,3 +65,12 @@ def fitted(kind, classes, weighted=False, **settings):
 def answers(model, x, classes):
     """Of a model or a trace."""
     return model.predict_proba(x) if classes else model.predict(x)
+
+
+def partial_dependence(model, x, features, **options):
+    """Release 1.10 takes other percentiles for its grid, so it is given the grid of the releases before it."""
+    (feature,) = features
+    values = x.iloc[:, feature] if isinstance(feature, int) else x[feature]
+    if parse_version(sklearn.__version__) >= parse_version("1.10.dev0") and values.nunique() >= 100:
+        options["custom_values"] = {feature: np.linspace(*mquantiles(values, [0.05, 0.95]), 100)}
+    return inspection.partial_dependence(model, x, features, **options)

@@ -15,6 +15,7 @@ FIGURES = (
     "curves",
     "rows",
     "cut",
+    "order",
     "residuals",
     "outcomes",
     "progress",

@@ -47,7 +47,7 @@ class Categories:
     lists: Mapping[int, Sequence[Any]] = field(default_factory=dict)  # by column; empty for pandas's own list
     unplaced_lists: Sequence[Sequence[Any]] = ()  # of the columns that pandas held as categories, whichever those were
     arrays_hold_codes: bool = True
-    refuses_unseen: bool = False  # otherwise a value that is not in its column's list is a gap
+    unseen: float | None = np.nan  # the code of a value that is not in its column's list. None if it is refused
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

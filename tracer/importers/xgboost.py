@@ -234,7 +234,7 @@ def _categories(learner: dict[str, Any], settings: dict[str, str]) -> Categories
     return Categories(
         searches=dict.fromkeys(columns, search),
         lists={column: _category_list(recorded[column]) if recorded else [] for column in columns},
-        refuses_unseen=bool(recorded),
+        unseen=None if recorded else -1,
     )
 
 

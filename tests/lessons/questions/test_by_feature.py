@@ -5,9 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 import xgboost
-from models import DEEPER, fitted, rows_for
+from models import DEEPER, AdaBoostClassifier, fitted, rows_for
 from samples import close, tie_free_table
-from sklearn.ensemble import AdaBoostClassifier, GradientBoostingClassifier, GradientBoostingRegressor
+from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
 
 import tracer
 

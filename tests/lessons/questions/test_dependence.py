@@ -1,10 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from models import fitted
+from models import fitted, partial_dependence
 from samples import close, tie_free_table
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.inspection import partial_dependence
 
 import tracer
 from tracer.lessons.questions import sweep

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 import xgboost
 from lectures import Shown
+from models import partial_dependence
 from passengers import passengers, pipeline, with_categories
-from sklearn.inspection import partial_dependence
 
 import tracer
 

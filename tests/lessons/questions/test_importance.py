@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 import xgboost
 from lectures import Shown
-from models import DEEPER, fitted, rows_for
+from models import DEEPER, AdaBoostClassifier, fitted, rows_for
 from samples import close, tie_free_table
-from sklearn.ensemble import AdaBoostClassifier, AdaBoostRegressor, GradientBoostingClassifier
+from sklearn.ensemble import AdaBoostRegressor, GradientBoostingClassifier
 
 import tracer
 

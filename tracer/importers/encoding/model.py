@@ -167,8 +167,7 @@ class Encoding:
     def _coded(self, place: int, column: ModelColumn) -> ModelColumn:
         categories = self.model.categories
         if known := self._lists.get(place):
-            unseen = None if categories.refuses_unseen else np.nan
-            link: Link = Lookup({value: code for code, value in enumerate(known)}, unseen)
+            link: Link = Lookup({value: code for code, value in enumerate(known)}, categories.unseen)
         elif place in categories.searches:  # its values are their own codes, less any fraction
             known = self._codes_in_groups.get(place, [])
             link = _whole_numbers
