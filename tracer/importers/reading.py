@@ -8,9 +8,9 @@ from typing import Any
 from tracer.data.raw import MOST_BYTES, check_bytes
 from tracer.errors import TracerError, checked_path
 from tracer.importers.fitted import FittedModel
-from tracer.importers.lightgbm import read_lightgbm, read_lightgbm_file
-from tracer.importers.scikit_learn import read_scikit_learn
-from tracer.importers.xgboost import read_xgboost, read_xgboost_json, read_xgboost_ubjson
+from tracer.importers.libraries.lightgbm import read_lightgbm, read_lightgbm_file
+from tracer.importers.libraries.scikit_learn import read_scikit_learn
+from tracer.importers.libraries.xgboost import read_xgboost, read_xgboost_json, read_xgboost_ubjson
 
 _KINDS = "scikit-learn's AdaBoost, GradientBoosting and HistGradientBoosting, XGBoost and LightGBM"
 _HOW_TO_SAVE = 'Save it with XGBoost\'s save_model("model.json") or LightGBM\'s save_model("model.txt").'

@@ -28,8 +28,8 @@ from tracer.importers.fitted import (
     restraints,
     set_bits,
 )
-from tracer.importers.objectives import lightgbm_objectives
-from tracer.importers.records import lightgbm_record
+from tracer.importers.libraries.objectives import lightgbm_objectives
+from tracer.importers.libraries.records import lightgbm_record
 
 _IMPORTANCES = {"split": "count of splits", "gain": "total gain"}
 _IS_CATEGORICAL, _GAPS_LEFT = 1, 2  # bits of a split's decision_type; the two above them say what a gap is

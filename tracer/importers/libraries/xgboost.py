@@ -28,9 +28,9 @@ from tracer.importers.fitted import (
     refuse_unfitted,
     restraints,
 )
-from tracer.importers.objectives import as_typed, xgboost_objective
-from tracer.importers.records import xgboost_record
-from tracer.importers.xgboost_penalties import Penalties, solved_penalties
+from tracer.importers.libraries.objectives import as_typed, xgboost_objective
+from tracer.importers.libraries.records import xgboost_record
+from tracer.importers.libraries.xgboost_penalties import Penalties, solved_penalties
 
 _IMPORTANCES = {
     "gain": "mean gain",

@@ -27,8 +27,8 @@ from tracer.importers.fitted import (
     restraints,
     set_bits,
 )
-from tracer.importers.objectives import gradient_boosting_objective, histogram_objective
-from tracer.importers.records import gradient_boosting_record, histogram_record
+from tracer.importers.libraries.objectives import gradient_boosting_objective, histogram_objective
+from tracer.importers.libraries.records import gradient_boosting_record, histogram_record
 
 
 def read_scikit_learn(model: Any) -> FittedModel | None:
