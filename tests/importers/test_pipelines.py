@@ -317,7 +317,12 @@ def test_new_rows_may_come_in_any_form(tmp_path):
     for same in (at + 1, row, dict(row), list(row), f"sex={row.sex},age=,port={row.port.strip()},fare={row.fare}"):
         close(trace.explain(same).contribution.sum(), expected[at])
 
-    model.fit(FULL[:50], FULL_Y[:50])
+
+def test_a_trace_outlasts_another_fit_of_its_pipeline():
+    x = FULL[NUMBERS]
+    model = make_pipeline(PCA(), regressor()).fit(x, FULL_Y)
+    trace, expected = tracer.from_model(model, x, FULL_Y), model.predict(x)
+    model.fit(2 * x[:50], FULL_Y[:50])
     close(trace.predict(x), expected)
 
 

@@ -74,6 +74,7 @@ class FittedModel:
     mass_is: Literal["rows", "weight"] = "rows"  # the count of rows, or the sum of what weighs them in the search
     share: float | None = 1.0  # of the rows, that a tree was fitted to; None if that is not known
     own_importance: str = ""  # see Run.own_importance
+    cover_is: str = ""  # see Run.cover_is; blank if it is as in our method
     restraints: Sequence[str] = ()  # why its cut need not be the best
     unknown: Sequence[str] = ()  # notes on what it does not record
     answers: Answers | None

@@ -87,6 +87,7 @@ class Opened:
         run = type(ours)(data, settings, GivenTrees(trees, self.explainer(data, shape)))
         run.title = model.name
         run.own_importance = model.own_importance
+        run.cover_is = model.cover_is or run.cover_is
         return run
 
     @cached_property

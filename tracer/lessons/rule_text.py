@@ -17,6 +17,7 @@ from tracer.trees.tree import CutValue, Tree
 _RULE_PLACES = 3
 _MOST_NAMED = 6  # of the categories in a group
 OR_MISSING, IS_MISSING, IS_NOT_MISSING = " or missing", " is missing", " is not missing"
+ALL_ROWS = "all rows"
 TOO_CLOSE = 1e-13  # values within this share of each other may compare as equal in a spreadsheet
 # Control characters break XML and terminals. Their Unicode pictures keep different categories different.
 _PICTURES = {code: 0x2400 + code for code in range(32)} | {127: 0x2421}
@@ -78,11 +79,25 @@ def rule_value_formula(threshold: Expr, spacing: Expr) -> Expr:
     return TIDY(threshold, MAX(_RULE_PLACES, 1 - INT(LOG10(spacing))))
 
 
-def rules(run: AnyRun, tree: Tree, node: int) -> tuple[str, str]:
-    """A node's best split, as the conditions for its left and right child."""
-    feature, shape = run.data.features[tree.feature[node]], run.settings.shape
+def rule_value_for(run: AnyRun, tree: Tree, node: int, x: float) -> Value:
+    """A node's, with more digits if a row whose value is x would otherwise seem to go the wrong way."""
+    feature, shape, limit = run.data.features[tree.feature[node]], run.settings.shape, float(tree.limit[node])
     value = rule_value(feature, tree.cut(node), tree.spacing[node], shape)
-    return rules_of_cut(feature, value, side_of_gaps(run, tree, node), shape)
+
+    def misleads(threshold: float) -> bool:
+        return (x >= threshold if shape.strict else x > threshold) != (x > limit)
+
+    if not isinstance(value, float) or not misleads(value):
+        return value
+    exact = math.nextafter(limit, math.inf) if shape.strict else limit
+    roundings = (float(f"{exact:.{digits}g}") for digits in range(1, 18))
+    return repr(next(own for own in roundings if abs(own - exact) <= abs(value - exact) and not misleads(own)))
+
+
+def rules(run: AnyRun, tree: Tree, node: int, x: float = math.nan) -> tuple[str, str]:
+    """A node's best split, as the conditions for its left and right child. x is a row's value, if one is followed."""
+    feature, value = run.data.features[tree.feature[node]], rule_value_for(run, tree, node, x)
+    return rules_of_cut(feature, value, side_of_gaps(run, tree, node), run.settings.shape)
 
 
 def rules_of_cut(feature: Feature, value: Value, gaps: str, shape: TreeShape) -> tuple[str, str]:
@@ -109,19 +124,9 @@ def side_of_gaps(run: AnyRun, tree: Tree, node: int) -> str:
 def condition_of(run: AnyRun, tree: Tree, node: int) -> str:
     """What the last split on the way to a node says of its rows."""
     if node == 0:
-        return "all rows"
+        return ALL_ROWS
     if_left, if_right = rules(run, tree, tree.parent[node])
     return if_left if node == tree.left[tree.parent[node]] else if_right
-
-
-def condition_of_value(run: AnyRun, tree: Tree, node: int) -> str:
-    """The same, for a row that has a value. One far beyond all that the tree has seen goes the way of the gaps."""
-    parent = tree.parent[node]
-    is_right = node != tree.left[parent]
-    if parts_gaps(tree, parent) and is_right == tree.gaps_right[parent]:
-        name = visible(run.data.features[tree.feature[parent]].name)
-        return f"{name} is {'above' if is_right else 'below'} all the node's values"
-    return condition_of(run, tree, node)
 
 
 def split_of(run: AnyRun, tree: Tree, node: int) -> str:

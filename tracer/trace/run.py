@@ -33,6 +33,7 @@ class Run(ABC, Generic[RoundT, WorkedT]):
     # What a fitted model's `feature_importances_` measures, if it has them: total gain, mean gain, count of splits,
     # mean cover or total cover.
     own_importance = ""
+    cover_is = "total weight"  # of a node's rows, as an expected value weighs the node
     scores_its_start = False  # whether the start is a model in its own right, as round 0
 
     def __init__(self, data: Dataset, settings: Settings, learner: Learner, notes: Sequence[str] = ()) -> None:

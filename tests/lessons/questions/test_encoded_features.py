@@ -8,6 +8,9 @@ import xgboost
 from lectures import Shown
 from models import partial_dependence
 from passengers import passengers, pipeline, with_categories
+from sklearn.ensemble import GradientBoostingRegressor, HistGradientBoostingRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import tracer
 
@@ -82,3 +85,50 @@ def test_splits_on_groups_of_categories(library):
     assert found.value[:-1].tolist() == X.port.cat.categories.tolist()
     of_port = [X.assign(port=pd.Categorical([port] * len(X), X.port.cat.categories)) for port in found.value]
     np.testing.assert_allclose(found.average, [model.predict(rows).mean() for rows in of_port], atol=1e-5)
+
+
+def test_a_path_puts_the_conditions_on_one_features_categories_together():
+    X = pd.DataFrame({"port": list("CQSV") * 5})
+    y = X.port.map({"C": 3, "Q": 0, "S": 0, "V": 10})
+    model = make_pipeline(OneHotEncoder(handle_unknown="ignore"), GradientBoostingRegressor(n_estimators=1)).fit(X, y)
+    trace = tracer.from_model(model, X, y)
+    assert [trace.explain({"port": port}).path[1] for port in "VCQZ"] == [
+        "port = V",
+        "port = C",
+        "port not in {C, V}",
+        "port not in {C, V}",
+    ]
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        GradientBoostingRegressor(n_estimators=4, max_depth=4),
+        xgboost.XGBRegressor(n_estimators=4, max_depth=4, tree_method="exact"),
+        lightgbm.LGBMRegressor(n_estimators=4, min_child_samples=2, verbose=-1),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:X does not have valid feature names")
+def test_a_row_on_a_threshold_meets_its_path_as_printed(model):
+    X = pd.DataFrame({"age": np.arange(1, 140, 2) / 10})
+    y = np.random.default_rng(0).normal(size=len(X))
+    trace = tracer.from_model(make_pipeline(StandardScaler(), model).fit(X, y), X, y)
+    paths = [(age, path) for age in np.arange(2, 139, 2) / 10 for path in trace.explain([age]).path[1:]]
+    for age, path in paths:
+        assert eval(path.replace("≤", "<=").replace("≥", ">="), {"age": age}), (age, path)
+    assert sum(len(path) < 30 for _, path in paths) > len(paths) / 2  # the digits come only where they are needed
+
+
+@pytest.mark.parametrize(
+    ("model", "cover"),
+    [
+        (GradientBoostingRegressor(n_estimators=1, max_depth=1), "total weight"),
+        (HistGradientBoostingRegressor(max_iter=1, max_depth=1), "count"),
+        (lightgbm.LGBMRegressor(n_estimators=1, max_depth=1, verbose=-1), "count"),
+        (xgboost.XGBRegressor(n_estimators=1, max_depth=1), "sum of the hessians"),
+    ],
+)
+def test_a_tree_by_hand_says_what_its_library_takes_for_a_cover(model, cover):
+    X, y, _ = passengers(gaps=False)
+    shown = Shown(tracer.from_model(model.fit(X[["age"]], y), X[["age"]], y), explain=1)
+    assert f"cover is the {cover} of its rows" in shown.text(shown.screens["explain/tree-1/nodes"].texts[0].prose)

@@ -121,6 +121,7 @@ def _fitted(text: str, release: tuple[int, ...] | None = None) -> FittedModel:
         classes={"log": 2, "softmax": scores}.get(likeliest["loss"], 0),
         start=np.zeros(scores) if starts_at_zero else None,
         takes_gaps=True,
+        cover_is="count",
         rounds_whole_numbers=True,
         categories=Categories(searches=searches, unplaced_lists=categories or ()),
         base_margin_name="init_score",

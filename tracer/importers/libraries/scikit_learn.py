@@ -215,6 +215,7 @@ def _histogram_boosting(model: Any) -> FittedModel:
         rounds=[list(map(nodes, own)) for own in model._predictors],
         start=model._baseline_prediction.ravel(),
         takes_gaps=True,
+        cover_is="count",
         categories=categories,
         softmax_hessian=1,
         share=share if 0 < share <= 1 else None,  # the rows set aside may be given as a count

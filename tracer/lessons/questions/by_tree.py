@@ -13,9 +13,9 @@ from tracer.document.model import LINES_OF_AN_EXCERPT, Column, Kind, Step, Table
 from tracer.document.staging import Exhibit, Staging
 from tracer.lessons.context import Context
 from tracer.lessons.questions.ensemble import Ensemble
+from tracer.lessons.questions.path import path_of
 from tracer.lessons.questions.row import ExplainedRow
 from tracer.lessons.questions.waterfalls import rounds_waterfall
-from tracer.lessons.rule_text import OR_MISSING, condition_of_value, visible
 from tracer.maths.expr import lift
 from tracer.trace.run import Chunk
 
@@ -84,26 +84,8 @@ class ByTree:
         return [None if leaf is None else int(numbers[leaf]) for leaf in self._leaves_of(lines)]
 
     def _paths(self, lines: Iterable[int]) -> list[str]:
-        return ["the start" if leaf is None else self._path(leaf) for leaf in self._leaves_of(lines)]
-
-    def _path(self, node: int) -> str:
-        """Of two bounds on one side of a number, the deeper is the tighter, and so says all."""
-        run, tree = self.ensemble.run, self.ensemble.forest.nodes
-        conditions: dict[object, str] = {}
-        while (parent := tree.parent[node]) >= 0:
-            feature = run.data.features[tree.feature[parent]]
-            if np.isnan(self.row.x[tree.feature[parent]]):
-                conditions.setdefault(feature.name, f"{visible(feature.name)} is missing")
-            else:
-                bound = node if feature.categories else (feature.name, node == tree.left[parent])
-                condition = condition_of_value(run, tree, node)
-                if feature.has_gaps and tree.gaps_right[parent] == (node != tree.left[parent]):
-                    condition = condition.removesuffix(
-                        OR_MISSING
-                    )  # this row has a value, and "or" would blur the "and"
-                conditions.setdefault(bound, condition)
-            node = parent
-        return " and ".join(reversed(conditions.values())) or "the tree is one leaf"
+        run, nodes, x = self.ensemble.run, self.ensemble.forest.nodes, self.row.x
+        return ["the start" if leaf is None else path_of(run, nodes, leaf, x) for leaf in self._leaves_of(lines)]
 
     def chunk(self) -> Chunk:
         run, lines = self.ensemble.run, self.lines

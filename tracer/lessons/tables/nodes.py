@@ -11,6 +11,7 @@ from tracer.document.model import Column, Kind, Table, Values
 from tracer.lessons.cells import TreeCells
 from tracer.lessons.handles import FEATURES, LEAF
 from tracer.lessons.rule_text import (
+    ALL_ROWS,
     IS_MISSING,
     IS_NOT_MISSING,
     OR_MISSING,
@@ -112,7 +113,7 @@ class NodeTable:
             return guard(made.ne(""), number)
 
         def condition(number: int) -> Expr:
-            return lift("all rows") if number == 1 else cells.of_parent(node.other if number % 2 else node.rule, number)
+            return lift(ALL_ROWS) if number == 1 else cells.of_parent(node.other if number % 2 else node.rule, number)
 
         def count(number: int) -> Expr:
             return total(None, *cells.in_node(number)) if cells.in_node(number) else cells.rows.mass

@@ -48,6 +48,7 @@ def _similarity(options: Options) -> Similarity:
 class XGBoostRun(GradientRun):
     title = "XGBoost"
     importance_method = "importance = the total gain of its splits that pruning leaves / that of all"
+    cover_is = "sum of the hessians"
     settings: XGBoostSettings
 
     def loop(self, learner: Learner) -> Iterator[WorkedGradientRound]:
