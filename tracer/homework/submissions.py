@@ -199,7 +199,11 @@ def _ods_cells(content: bytes, archive: zipfile.ZipFile) -> dict[str, Any]:
 
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     cells = {}
-    rows_of = cache(lambda sheet: book.get_sheet_by_name(sheet).to_python(skip_empty_area=False))
+
+    @cache
+    def rows_of(sheet: str) -> list[list[Any]]:
+        return book.get_sheet_by_name(sheet, load_merged_cells=False).to_python(skip_empty_area=False)
+
     for named in ElementTree.fromstring(archive.read("content.xml")).iter(f"{_ODS}named-range"):
         if place := re.fullmatch(r"\$?'?(.+?)'?\.\$([A-Z]+)\$(\d+)", named.get(f"{_ODS}cell-range-address", "")):
             with suppress(IndexError):  # past the last cell that has anything in it

@@ -31,7 +31,7 @@ class _Book(Book):
         self.visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
 
     def sheet(self, title: str) -> Sheet:
-        page = self._book.get_sheet_by_name(title)
+        page = self._book.get_sheet_by_name(title, load_merged_cells=False)
         check_shape(self.source, page.height, page.width)
         values = page.to_python(skip_empty_area=False)
         merged = []
