@@ -21,7 +21,7 @@ from sklearn.impute import KNNImputer, MissingIndicator, SimpleImputer
 from sklearn.inspection import partial_dependence
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
-from sklearn.pipeline import make_pipeline, make_union
+from sklearn.pipeline import Pipeline, make_pipeline, make_union
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder, StandardScaler
 
 import tracer
@@ -38,6 +38,7 @@ def new_rows():
     rows.loc[::9, "age"] = rows.loc[1::11, "fare"] = rows.loc[2::13, "sex"] = np.nan
     rows.loc[3::7, "port"] = "Z"
     rows.loc[4::17, "deck"] = 9
+    rows["port"] = rows.port.astype(object).where(rows.index % 19 != 5, None)  # to an encoder, None is not NaN
     return rows
 
 
@@ -316,6 +317,73 @@ def test_new_rows_may_come_in_any_form(tmp_path):
     row = x.iloc[at]
     for same in (at + 1, row, dict(row), list(row), f"sex={row.sex},age=,port={row.port.strip()},fare={row.fare}"):
         close(trace.explain(same).contribution.sum(), expected[at])
+
+
+@pytest.mark.parametrize("labels", [CLASS, CLASS > 0, CLASS.map({0: "lost", 1: "saved"})])
+def test_a_classifier_may_have_more_features_than_its_rows_have_columns(labels):
+    x = FULL[NUMBERS]
+    model = make_pipeline(scale.PolynomialFeatures(3), KINDS["gradient"][0](n_estimators=3)).fit(x, labels)
+    assert list(tracer.from_model(model, x, labels).predict(x)) == list(model.predict(x))
+
+
+def double_the_age(rows):
+    rows["age"] *= 2
+    return rows
+
+
+@pytest.mark.parametrize("step", [FunctionTransformer(double_the_age), StandardScaler(copy=False)])
+def test_a_step_that_works_in_place_changes_nothing_of_the_users(step):
+    x = FULL[NUMBERS].copy()
+    model = make_pipeline(step, regressor()).fit(x.copy(), FULL_Y)
+    trace = tracer.from_model(model, x, FULL_Y)
+    found = trace.dependence("fare")
+    assert x.equals(FULL[NUMBERS])
+    close(list(found.average), [model.predict(x.assign(fare=fare)).mean() for fare in found.value])
+
+
+def test_a_value_that_a_logarithm_loses_is_filled_as_a_gap_is():
+    x = FULL[NUMBERS].assign(age=FULL.age - 9.5)
+    with np.errstate(invalid="ignore"):
+        model = make_pipeline(FunctionTransformer(np.log1p), SimpleImputer(), regressor()).fit(x, FULL_Y)
+        expected = model.predict(x)
+    close(tracer.from_model(model, x, FULL_Y).predict(x), expected)
+
+
+def test_a_high_power_may_be_undone():
+    x = pd.DataFrame({"mark": 100 - FULL.fare / 40})
+    model = make_pipeline(scale.PowerTransformer(), regressor()).fit(x, FULL_Y)
+    assert model[0].lambdas_[0] > 11  # which overflows at the far end of the search for a threshold
+    assert tracer.from_model(model, x, FULL_Y).splits().threshold.between(x.mark.min(), 100).all()
+
+
+def test_none_among_numbered_categories_goes_as_the_pipeline_sends_it():
+    x = pd.DataFrame({"deck": X.deck.mask(X.age.isna())})
+    model = make_pipeline(one_hot(), regressor()).fit(x, Y)
+    new = pd.DataFrame({"deck": [1, None, np.nan]}, dtype=object)
+    close(tracer.from_model(model, x, Y).predict(new), model.predict(new))
+
+
+def test_a_row_that_the_rules_would_misdescribe_is_refused():
+    model = pipeline(regressor(), STEPS["indicators"]()).fit(X, Y)
+    with pytest.raises(tracer.TracerError, match=r"Row 2 cannot be traced. Its 'port' is 'missing_value', which is"):
+        tracer.from_model(model, X, Y).predict(X[:2].assign(port=["C", "missing_value"]))
+
+
+@pytest.mark.parametrize("steps", [[], [StandardScaler()]])
+def test_a_gap_that_the_model_would_refuse_gets_no_prediction(steps):
+    x = FULL[NUMBERS]
+    trace = tracer.from_model(make_pipeline(*steps, regressor()).fit(x, FULL_Y), x, FULL_Y)
+    with pytest.raises(tracer.TracerError, match=r"takes no gaps.*'age'"):
+        trace.predict(X[NUMBERS])
+
+
+def test_a_pipeline_with_predictions_of_its_own_is_refused():
+    class Doubled(Pipeline):
+        def predict(self, X):
+            return 2 * super().predict(X)
+
+    with pytest.raises(tracer.TracerError, match="Doubled model has a predict method of its own"):
+        tracer.from_model(Doubled(pipeline(regressor()).steps).fit(X, Y), X, Y)
 
 
 def test_a_trace_outlasts_another_fit_of_its_pipeline():

@@ -63,7 +63,9 @@ class ModelReader:
 
     def features_of(self, rows: Any, features: Sequence[Feature], wanted_by: str) -> Floats:
         """Of new rows: (features, rows)."""
-        return new_rows(self._with_codes(self._table_of(rows), rows), features, self.decimal, wanted_by)
+        x = new_rows(self._with_codes(self._table_of(rows), rows), features, self.decimal, wanted_by)
+        _refuse_gaps(self.model, features, x)
+        return x
 
     def for_the_model(self, table: RawTable, rows: Rows) -> Any:
         """Rows that came from a file, as something that its library can predict."""
@@ -184,13 +186,7 @@ def model_data(
     )
 
     data = prepare(table, test, options, task)
-    if not (model.takes_gaps or model.steps) and (
-        gappy := [feature.name for feature in data.features if feature.has_gaps]
-    ):
-        raise TracerError(
-            f"This {model.name} model takes no gaps, but some values of {listing(gappy)} are missing. "
-            "Fill them in as they were for its fit."
-        )
+    _refuse_gaps(model, data.features, data.train.x)
     if len(data.classes) != model.classes:
         raise TracerError(
             f"The model has {model.classes} classes, but the target has {len(data.classes)}: {listing(data.classes)}."
@@ -198,6 +194,15 @@ def model_data(
     if model.labels:
         return replace(data, given_classes=tuple(model.labels[place] for place in class_order(model, data)))
     return data
+
+
+def _refuse_gaps(model: FittedModel, features: Sequence[Feature], x: Floats) -> None:
+    gappy = [feature.name for feature, values in zip(features, x, strict=True) if np.isnan(values).any()]
+    if gappy and not (model.takes_gaps or model.steps):
+        raise TracerError(
+            f"This {model.name} model takes no gaps, but some values of {listing(gappy)} are missing. "
+            "Fill them in as they were for its fit."
+        )
 
 
 def _free_columns(table: RawTable, options: DataOptions) -> list[str]:

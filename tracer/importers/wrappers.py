@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from tracer.errors import TracerError
-from tracer.importers.fitted import Answers, FittedModel, refuse_unfitted
+from tracer.importers.fitted import Answers, FittedModel, refuse, refuse_unfitted
 from tracer.importers.reading import read_model
 
 
@@ -16,6 +16,7 @@ def read_wrapped(model: Any) -> FittedModel:
     steps: list[Any] = []
     notes: list[str] = []
     while _is_a(model, "Pipeline") or _is_a(model, "BaseSearchCV"):
+        _refuse_own_predictions(model)
         if _is_a(model, "Pipeline"):
             *earlier, model = (step for _, step in model.steps)
             steps += [step for step in earlier if hasattr(step, "transform")]  # not "passthrough", nor a sampler
@@ -42,6 +43,14 @@ def _is_a(model: Any, name: str) -> bool:
     return any(kind.__name__ == name and kind.__module__.startswith("sklearn.") for kind in type(model).__mro__)
 
 
+def _refuse_own_predictions(wrapper: Any) -> None:
+    """The check asks the model inside, and so would not see what a subclass adds."""
+    for kind in type(wrapper).__mro__:
+        own = sorted(vars(kind).keys() & {"predict", "predict_proba"})
+        if own and not kind.__module__.startswith(("sklearn.", "imblearn.")):
+            refuse(kind.__name__, f"a {own[0]} method of its own", "Put its steps in a plain Pipeline.")
+
+
 def _search_note(search: Any) -> str:
     name = type(search).__name__
     if not hasattr(search, "cv_results_"):
@@ -53,6 +62,7 @@ def _search_note(search: Any) -> str:
 
 
 def _after(steps: Sequence[Any], call: Callable[[Any], Any], X: Any) -> Any:
+    X = deepcopy(X)  # a step may change its input, which is the user's own
     for step in steps:
         X = step.transform(X)
     return call(X)

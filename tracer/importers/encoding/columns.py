@@ -43,7 +43,7 @@ class Lookup:
     unseen: float | None  # None if it refuses them
 
     def __call__(self, values: NDArray[Any]) -> NDArray[Any]:
-        codes = [np.nan if pd.isna(value) else self.codes.get(value, self.unseen) for value in values]
+        codes = [self.codes.get(value, np.nan if pd.isna(value) else self.unseen) for value in values]
         if None in codes:
             raise ValueError("a category is unseen")
         return np.array(codes, dtype=float)
@@ -68,6 +68,11 @@ class ModelColumn:
     def keeps_values(self) -> bool:
         """Whether all that it does is to fill gaps."""
         return all(isinstance(link, Fill) for link in self.links)
+
+    @property
+    def unfilled(self) -> "ModelColumn":
+        """Without its imputers, which would hide a value that an earlier step loses, as a logarithm does."""
+        return replace(self, links=tuple(link for link in self.links if not isinstance(link, Fill)))
 
     def then(self, link: Link, **changes: Any) -> "ModelColumn":
         return replace(self, links=(*self.links, link), **changes)

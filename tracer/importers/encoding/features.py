@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from tracer.data.columns import word_for
-from tracer.data.dataset import UNSEEN, Floats, Ints
+from tracer.data.dataset import UNSEEN, Bools, Floats, Ints
 from tracer.data.raw import MOST_CATEGORIES, clean_name
 from tracer.errors import TracerError, listing, quoted
 from tracer.importers.encoding.columns import Fill, ModelColumn, Origin
@@ -103,13 +103,24 @@ class ShownFeature:
     @cached_property
     def _none_is_gap(self) -> bool:
         """To scikit-learn's encoders, None is a category and NaN another."""
-        column = next(own for own in self.columns.values() if not own.is_number)
-        of_none, of_gap = (self._asked(column, [value]) for value in (None, np.nan))
-        return None not in (column.categories or ()) and np.array_equal(of_none, of_gap, equal_nan=True)
+        return all(
+            None not in (column.categories or ())
+            and np.array_equal(self._asked(column, [None]), self._asked(column, [np.nan]), equal_nan=True)
+            for column in self.columns.values()
+            if not column.is_number
+        )
 
     def read(self, values: NDArray[Any]) -> Floats:
         """Its origin's values, as a `Dataset` holds them."""
         return self._codes(values) if self.is_categorical else self._numbers(values)
+
+    def differs(self, place: int, x: Floats, encoded: Floats) -> Bools:
+        """Which of its values do not stand for what one of its columns really has. The rules would mislead there."""
+        if place in self.tables:
+            entries = entries_of(x) if self.is_categorical else np.where(np.isnan(x), MISSING, OTHER)
+            return ~np.isclose(self.tables[place][entries], encoded, equal_nan=True)
+        (filled,) = self.columns[place].encode_numbers(np.array([np.nan]))
+        return np.where(np.isnan(x), ~np.isclose(encoded, filled, equal_nan=True), np.isnan(encoded))
 
     def _codes(self, values: NDArray[Any]) -> Floats:
         positions = dict.fromkeys(self.fillings, np.nan) | {own: code for code, own in enumerate(self.categories)}
@@ -126,7 +137,7 @@ class ShownFeature:
     def _numbers(self, values: NDArray[Any]) -> Floats:
         numbers = as_numbers(self.name, values)
         if column := self.number_column:  # a value that the steps lose is a gap to the trees
-            encoded = column.encode_numbers(numbers)
+            encoded = column.unfilled.encode_numbers(numbers)
             numbers[np.isnan(encoded) | (self.zero_is_gap & (encoded == 0))] = np.nan
         return numbers
 
@@ -139,7 +150,7 @@ def as_numbers(name: str, values: NDArray[Any]) -> Floats:
 
 
 def shown_features(columns: Sequence[ModelColumn], taken: Iterable[str], zero_is_gap: bool) -> list[ShownFeature]:
-    """In the order of the user's columns. A origin that serves both as a number and as categories is two features."""
+    """In the order of the user's columns. An origin that serves both as a number and as categories is two features."""
     has_categories = {column.origin for column in columns if column.categories is not None}
     grouped: dict[tuple[Origin, bool], dict[int, ModelColumn]] = {}
     for place, column in enumerate(columns):

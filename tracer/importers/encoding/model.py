@@ -20,7 +20,7 @@ from tracer.importers.encoding.columns import Fill, Link, Lookup, ModelColumn, O
 from tracer.importers.encoding.features import ShownFeature, as_numbers, entries_of, shown_features
 from tracer.importers.encoding.groups import Grouping
 from tracer.importers.encoding.splits import rewritten
-from tracer.importers.encoding.steps import through, values_by_column
+from tracer.importers.encoding.steps import each_column, through
 from tracer.importers.fitted import Categories, FittedModel
 
 Words = dict[tuple[int, int], str]  # by feature and row
@@ -64,8 +64,29 @@ class Encoding:
         columns = self._as_the_trees_get(*output)
         values = [columns[min(feature.columns)].origin.values for feature in self.features]
         x = np.array([feature.read(own) for feature, own in zip(self.features, values, strict=True)])
+        self._check(x, output[0], values)
         is_unseen = (x == UNSEEN) & np.array([[feature.is_categorical] for feature in self.features])
         return x, {(index, row): word_for(values[index][row]) for index, row in np.argwhere(is_unseen).tolist()}
+
+    def _check(self, x: Floats, output: Any, values: Sequence[NDArray[Any]]) -> None:
+        """A feature has one value in a row, from which all its columns follow. The steps' real output must agree."""
+        feature_at = {place: index for index, feature in enumerate(self.features) for place in feature.columns}
+        for place, real in enumerate(each_column(output, self.model.absent)):
+            index = feature_at[place]
+            feature = self.features[index]
+            coded = self._coded(place, ModelColumn(Origin(feature.name, real, frozenset()), feature.name))
+            encoded = as_numbers(feature.name, coded.encode(real))
+            if not self.model.takes_gaps and np.isnan(encoded).any():
+                raise TracerError(
+                    f"This {self.model.name} model takes no gaps, and the pipeline leaves one in "
+                    f"{quoted(feature.name)}, in row {np.isnan(encoded).argmax() + 1:,}. Give that row a value."
+                )
+            if (differs := feature.differs(place, x[index], encoded)).any():
+                raise TracerError(
+                    f"Row {differs.argmax() + 1:,} cannot be traced. Its {quoted(feature.name)} is "
+                    f"{quoted(values[index][differs.argmax()])}, which is a gap to one part of the model and a value "
+                    "to another. Give a gap as NaN, or give another value."
+                )
 
     def codes(self, x: Floats) -> Floats:
         """Of a bare model: (rows, columns), with each category as the model's own code."""
@@ -138,7 +159,7 @@ class Encoding:
         return bool(self.model.steps and np.isnan(self.model.absent) and is_sparse(self._training_output[0]))
 
     def _through_the_steps(self, data: Any) -> tuple[Any, list[ModelColumn]]:
-        pairs = enumerate(zip(self.names, values_by_column(data), strict=True))
+        pairs = enumerate(zip(self.names, each_column(data), strict=True))
         columns = [ModelColumn(Origin(name, values, frozenset([place])), name) for place, (name, values) in pairs]
         for step in self.model.steps:
             try:

@@ -114,11 +114,10 @@ class EncodedReader(ModelReader):
         replaced = {name.casefold() for name in (*self.names, *names)}.difference(
             map(str.casefold, self.encoding.taken)
         )
-        others = {
-            name: own for name, own in zip(table.names, table.columns, strict=True) if name.casefold() not in replaced
-        }
-        columns = dict(zip(names, x, strict=True)) | others
-        return replace(table, names=list(columns), columns=list(columns.values()), sheet_columns=())
+        kept = [place for place, name in enumerate(table.names) if name.casefold() not in replaced]
+        columns = {table.names[place]: table.columns[place] for place in kept} | dict(zip(names, x, strict=True))
+        frame = None if table.frame is None else table.frame.iloc[:, kept]  # for the labels as they were given
+        return replace(table, names=list(columns), columns=list(columns.values()), sheet_columns=(), frame=frame)
 
     def _read(self, table: RawTable, X: Any, wanted_by: str) -> tuple[Floats, Words]:
         frame = self._frame(self._with_codes(table, X), X, wanted_by, self.needed)
@@ -184,10 +183,8 @@ class EncodedReader(ModelReader):
 
 
 def _has_numbers(column: "pd.Series[Any]") -> bool:
-    kind = (
-        column.dtype.categories.dtype if isinstance(column.dtype, pd.CategoricalDtype) else column.infer_objects().dtype
-    )
-    return pd.api.types.is_numeric_dtype(kind)
+    values = column.dtype.categories if isinstance(column.dtype, pd.CategoricalDtype) else column.dropna()
+    return pd.api.types.is_numeric_dtype(values.infer_objects().dtype)
 
 
 def _from_a_file(cells: ColumnReader) -> Any:

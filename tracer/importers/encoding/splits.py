@@ -74,7 +74,7 @@ def _greatest_within(column: ModelColumn, limits: Floats) -> Floats:
     low, high = (np.full(len(limits), _rank(end)) for end in (-_FURTHEST, _FURTHEST))
 
     def is_within(ranks: NDArray[np.int64]) -> Bools:
-        return ~(column.encode_numbers(_float_at(ranks)) > limits)
+        return ~(column.unfilled.encode_numbers(_float_at(ranks)) > limits)
 
     has_none, has_all = ~is_within(low), is_within(high)
     while (low + 1 < high).any():

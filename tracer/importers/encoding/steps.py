@@ -4,9 +4,11 @@ Only which input makes which output is read from a step. What it makes of a valu
 """
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -30,16 +32,23 @@ def through(step: Any, data: Any, columns: Sequence[ModelColumn]) -> tuple[Any, 
         for _, inner in step.steps:
             data, columns = through(inner, data, columns)
         return data, list(columns)
-    output = step.transform(data)
+    output = step.transform(deepcopy(data))  # a step may change its input
     made = _FOLLOWERS.get(kind, _selected)(step, data, columns)
     return output, made or _outputs(step, output, columns)
 
 
-def values_by_column(data: Any) -> list[NDArray[Any]]:
+def each_column(data: Any, absent: float = 0.0) -> Iterator[NDArray[Any]]:
+    """`absent` stands for what a sparse matrix leaves out. Such a matrix may be too large to fill in at once."""
     if isinstance(data, pd.DataFrame):
-        return [_values(data.iloc[:, index]) for index in range(data.shape[1])]
-    cells = data.toarray() if is_sparse(data) else np.asarray(data)
-    return list(cells.reshape(len(cells), -1).T)
+        yield from (_values(column) for _, column in data.items())
+    elif is_sparse(data):
+        matrix = data.tocsc()
+        for first, end in pairwise(matrix.indptr):
+            values = np.full(matrix.shape[0], absent, np.result_type(matrix.dtype, np.float32))
+            values[matrix.indices[first:end]] = matrix.data[first:end]
+            yield values
+    else:
+        yield from np.reshape(data, (len(data), -1)).T
 
 
 def _values(column: "pd.Series[Any]") -> NDArray[Any]:
@@ -50,7 +59,7 @@ def _outputs(step: Any, output: Any, columns: Sequence[ModelColumn]) -> list[Mod
     """Of a step that cannot be undone. Each output is shown as it is, under its own name."""
     kind = type(step).__name__
     check_shape(f"The output of the pipeline's {kind}", np.shape(output)[0], int(np.prod(np.shape(output)[1:])))
-    values = values_by_column(output)
+    values = list(each_column(output))
     names = _output_names(step, output, columns) or [f"{kind.lower()}{index}" for index in range(len(values))]
     needs = frozenset[int]().union(*(column.origin.needs for column in columns))
     return [ModelColumn(Origin(name, own, needs, kind), name) for name, own in zip(names, values, strict=True)]
@@ -76,9 +85,12 @@ class _Probe:
     _asked: dict[tuple[Any, ...], NDArray[Any]] = field(default_factory=dict)
 
     def outputs(self, values: NDArray[Any]) -> NDArray[Any]:
+        from sklearn import config_context
+
         rows = self.row.repeat(len(values), axis=0)
         rows[:, self.position] = values
-        with warnings.catch_warnings(action="ignore"):  # that an array has no names, or a category is unknown
+        # It may warn that an array has no names, or that a category is unknown. A power may overflow on the way.
+        with warnings.catch_warnings(action="ignore"), config_context(assume_finite=True):
             output = self.step.transform(rows)
         return np.asarray(output.toarray() if is_sparse(output) else output)
 
@@ -112,7 +124,7 @@ def _function(step: Any, data: Any, columns: Sequence[ModelColumn]) -> list[Mode
         return list(columns)
     if not any(step.func is own for own in _RISING):
         return []
-    kinds = [own.dtype if own.dtype.kind == "f" else float for own in values_by_column(data)]
+    kinds = [own.dtype if own.dtype.kind == "f" else float for own in each_column(data)]
     return [own.then(partial(_applied, step.func, kind)) for own, kind in zip(columns, kinds, strict=True)]
 
 
@@ -122,7 +134,7 @@ def _applied(function: np.ufunc, kind: Any, values: NDArray[Any]) -> NDArray[Any
 
 def _encoded(step: Any, data: Any, columns: Sequence[ModelColumn], widths: Sequence[int]) -> list[ModelColumn]:
     """`widths` has how many outputs each input makes."""
-    row = np.array([[own[0] for own in values_by_column(data[:1])]], dtype=object)
+    row = np.array([[own[0] for own in each_column(data[:1])]], dtype=object)
     names = _output_names(step, None, columns)
     made: list[ModelColumn] = []
     for position, (column, width) in enumerate(zip(columns, widths, strict=True)):
