@@ -200,8 +200,8 @@ def test_columns_are_matched_by_name_or_else_by_place():
         with pytest.raises(tracer.TracerError, match=message):
             tracer.from_model(model, given, y)
     model, x, y, _ = fitted("gradient", 3)
-    for message, labels in {"has 3 classes, but the target has 2": y % 2, "The model's classes are": y + 1}.items():
-        with pytest.raises(tracer.TracerError, match=message):
+    for labels, listed in ((y % 2, "'0', '1'"), (y + 1, "'1', '2', '3'")):
+        with pytest.raises(tracer.TracerError, match=f"classes are '0', '1', '2', but the target's are {listed}"):
             tracer.from_model(model, x, labels)
 
 

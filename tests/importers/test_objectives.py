@@ -56,14 +56,16 @@ def check_leaves(run, rounds=5):
         assert ours[tree.is_leaf] == pytest.approx(tree.outputs[tree.is_leaf], rel=1e-5, abs=1e-5)
 
 
-def check_gains(run, name):
+def check_gains(run, name, model):
     for worked in run.replay():
         fit = worked.fits[0]
         ours = fit.gains if name.startswith("gradient") else worked.round.members[0].before_pruning.gain.copy()
-        if name.startswith("histogram"):  # at the root, it does not subtract the whole's similarity
+        stored = fit.tree.stored_gains.copy()
+        if name.startswith("histogram") and len(fit.tree) > 1:  # at a root, it does not subtract the similarity
             grown = worked.round.members[0].before_pruning
-            ours[0] += run.settings.similarity.of(grown.G, grown.H)[0] * (len(fit.tree) > 1)
-        assert ours == pytest.approx(fit.tree.stored_gains, abs=1e-4 * fit.tree.stored_gains.max() + 1e-9)
+            ours[0] += run.settings.similarity.of(grown.G, grown.H)[0]
+            stored[0] = model._predictors[worked.round.number - 1][0].nodes["gain"][0]
+        assert ours == pytest.approx(stored, abs=1e-4 * stored.max() + 1e-9)
 
 
 @pytest.mark.parametrize("whole", [False, True])
@@ -77,7 +79,7 @@ def test_the_gains_the_leaves_and_the_predictions_are_the_models(name, weighted,
     new = rows_for(name.split()[0], 0, seed=9)[0]
     assert trace.predict(new) == pytest.approx(model.predict(new), rel=1e-5, abs=1e-5)
     check_leaves(trace._run)
-    check_gains(trace._run, name)
+    check_gains(trace._run, name, model)
 
 
 @pytest.mark.parametrize("name", ["xgboost absolute", "xgboost quantile"])
@@ -106,7 +108,7 @@ def test_float32_decides_the_side_of_the_row_at_which_lightgbm_starts():
     model = KINDS["lightgbm"][1](**KINDS["lightgbm"][2] | settings).fit(x, y)
     trace = tracer.from_model(model, x, y)
     assert trace.rows(round=1).gradient[18] == pytest.approx(-0.9)
-    check_gains(trace._run, "lightgbm quantile")
+    check_gains(trace._run, "lightgbm quantile", model)
 
 
 @pytest.mark.parametrize("name", [name for name in OBJECTIVES if "poisson" in name and "xgboost" in name])
@@ -126,7 +128,7 @@ def test_a_file_gives_what_its_model_does(name, tmp_path):
         assert doubts(trace) == []
         assert trace.predict(x) == pytest.approx(model.predict(x), rel=1e-5, abs=1e-5)
         check_leaves(trace._run)
-        check_gains(trace._run, name)
+        check_gains(trace._run, name, model)
 
 
 @pytest.mark.parametrize("name", ["xgboost absolute", "xgboost quantile"])
@@ -135,7 +137,7 @@ def test_a_model_that_another_release_saved_again_keeps_its_own_rules(name, tmp_
     saved = json.loads(model.get_booster().save_raw("json"))
     saved["version"] = [3, 4, 0] if saved["version"] < [3, 4] else [3, 3, 0]
     (path := tmp_path / "model.json").write_text(json.dumps(saved))
-    check_gains(tracer.from_model(path, x, y)._run, name)
+    check_gains(tracer.from_model(path, x, y)._run, name, model)
 
 
 @pytest.mark.parametrize("weighted", usually([False, True], False))

@@ -12,7 +12,7 @@ from passengers import NUMBERS, WORDS, passengers, pipeline, usual_steps
 from scipy import sparse
 from sklearn import preprocessing as scale
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.compose import ColumnTransformer, make_column_selector, make_column_transformer
+from sklearn.compose import ColumnTransformer, TransformedTargetRegressor, make_column_selector, make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.ensemble import GradientBoostingRegressor, HistGradientBoostingRegressor
 from sklearn.feature_extraction.text import CountVectorizer
@@ -408,11 +408,14 @@ def test_what_a_pipeline_cannot_do_is_said():
         "has not been fitted": pipeline(regressor()),
         "This GridSearchCV has not been fitted": GridSearchCV(strict, {}),
         "refit=False": GridSearchCV(pipeline(regressor()), {}, cv=2, refit=False).fit(X, Y),
+        "Give its regressor_": TransformedTargetRegressor(strict).fit(X, Y),
+        "GradientBoostingRegressor is a class": GradientBoostingRegressor,
+        "For a pipeline, give the whole of it": strict[-1],
         "A LinearRegression cannot be opened up": pipeline(LinearRegression()).fit(X, Y),
     }.items():
         with pytest.raises(tracer.TracerError, match=message):
             tracer.from_model(model, X, Y)
-    with pytest.raises(tracer.TracerError, match="X has 12 columns, but 6 are needed"):
+    with pytest.raises(tracer.TracerError, match=r"takes 6 columns, but X has 12. Give the raw rows"):
         tracer.from_model(strict, strict[:-1].transform(X), Y)
 
 

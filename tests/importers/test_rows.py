@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import xgboost
-from lightgbm import LGBMRegressor
+from lightgbm import LGBMClassifier, LGBMRegressor
 from models import KINDS, rows_for
 from samples import close
 from scipy import sparse
@@ -64,11 +64,51 @@ def test_rows_of_no_weight_are_still_the_models_rows(model):
     assert list(tracer.from_model(model.fit(X, Y, sample_weight=weight), X, Y, weight).notes) == []
 
 
-def test_class_weights_can_be_given_as_the_rows_weights():
+LABELS = np.where(Y > 1.5, "no", "yes")  # the rarer class is the first
+_LIGHTGBM = {"n_estimators": 3, "verbose": -1}
+WITH_CLASS_WEIGHTS = [
+    xgboost.XGBClassifier(n_estimators=3, scale_pos_weight=0.3),
+    LGBMClassifier(**_LIGHTGBM, scale_pos_weight=3),
+    LGBMClassifier(**_LIGHTGBM, is_unbalance=True),
+    LGBMClassifier(**_LIGHTGBM, class_weight="balanced"),
+    LGBMClassifier(**_LIGHTGBM, class_weight={"no": 4}, scale_pos_weight=2),
+    ensemble.HistGradientBoostingClassifier(max_iter=3, class_weight="balanced"),
+    ensemble.HistGradientBoostingClassifier(max_iter=3, class_weight={0: 5, 1: 2}),
+]
+
+
+@pytest.mark.parametrize("weight", [None, 1 + np.arange(len(X)) % 3], ids=["alone", "beside the rows' own"])
+@pytest.mark.parametrize("model", WITH_CLASS_WEIGHTS, ids=lambda model: type(model).__name__)
+def test_a_models_class_weights_are_followed(model, weight):
+    y = (LABELS == "yes").astype(int) if isinstance(model, xgboost.XGBClassifier) else LABELS
+    trace = tracer.from_model(model.fit(X, y, sample_weight=weight), X, y, weight)
+    assert trace.notes
+    assert all(note.startswith("Each row is weighted by its class") for note in trace.notes)
+    stored = np.concatenate([own.members[0].grown.stored_gains for own in trace._run.rounds])
+    gains = trace.splits().gain.to_numpy()[~np.isnan(stored := stored[stored != 0])]
+    assert gains == pytest.approx(stored[~np.isnan(stored)], rel=1e-4, abs=1e-4)
+
+
+def test_class_weights_that_are_given_as_the_rows_weights_count_once():
     y = (Y > 1).astype(int)
     model = xgboost.XGBClassifier(n_estimators=2, scale_pos_weight=3).fit(X, y)
-    assert "scale_pos_weight" in tracer.from_model(model, X, y).notes[-1]
-    assert list(tracer.from_model(model, X, y, 1 + 2 * y).notes) == []
+    trace = tracer.from_model(model, X, y, 1 + 2 * y)
+    assert list(trace.notes) == []
+    assert trace.splits().equals(tracer.from_model(model, X, y).splits())
+
+
+@pytest.mark.parametrize("y", [Y > 1, Y, Y.round() % 3, LABELS])
+def test_another_target_is_told_from_the_models(y):
+    model = ensemble.GradientBoostingClassifier(n_estimators=1).fit(X, (Y > 1).astype(int))
+    with pytest.raises(tracer.TracerError, match=r"The model's classes are '0', '1', but the target's are '"):
+        tracer.from_model(model, X, y)
+
+
+def test_histogram_boostings_importance_has_the_gains_of_its_splits():
+    y = (Y > 1).astype(int)
+    model = ensemble.HistGradientBoostingClassifier(max_iter=9, learning_rate=1, min_samples_leaf=3).fit(X, y)
+    trace = tracer.from_model(model, X, y)
+    assert list(trace.importance().mean_gain) == pytest.approx(list(trace.splits().groupby("feature").gain.mean()))
 
 
 def test_a_boosters_settings_are_trusted_when_any_was_set():

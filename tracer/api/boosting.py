@@ -247,7 +247,7 @@ def from_model(
     ----------
     model : estimator, booster or path
         scikit-learn's AdaBoost, GradientBoosting or HistGradientBoosting; or XGBoost's or LightGBM's estimator,
-        booster or saved file.
+        booster or saved file. An estimator may be inside a fitted Pipeline, GridSearchCV or RandomizedSearchCV.
     X : DataFrame, array-like or sparse matrix
         The rows that it was fitted to, in the form that it had them.
     y : array-like
@@ -281,10 +281,12 @@ def from_model(
     from tracer.importers.wrappers import read_wrapped
 
     fitted = read_wrapped(model)
-    if not is_array(X) or y is None or (weights is not None and sample_weight is not None):
-        raise TracerError("from_model takes X as an array or a DataFrame, y beside it, and at most one set of weights.")
+    if not (is_array(X) and is_array(y)) or (weights is not None and sample_weight is not None):
+        raise TracerError("from_model takes X and y as its fit had them, and at most one set of weights.")
     train = GivenRows(X, base_margin)
     held_out = GivenRows(test)
+    if isinstance(test, list):
+        raise TracerError("test takes one set of held-out rows, as a tuple: test=(X_test, y_test).")
     if isinstance(test, tuple) and len(test) in (2, 3):
         held_out = GivenRows(test[0], *test[2:])
         test = test[:2]

@@ -47,7 +47,7 @@ def explained_row(result: Result, row: Any, base_margin: Any = None) -> Explaine
     else:
         table = row_table(row)
         given = dict(table.iloc[0].items()) if hasattr(table, "iloc") and table.ndim == 2 and len(table) else {}
-    x = result.features_of(table, "--explain")
+    x = result.features_of(table, "--explain" if isinstance(row, str) else "explain")
     if x.shape[1] != 1:
         raise TracerError(f"One row is explained at a time, but {x.shape[1]:,} were given.")
     margin = new_base_margin(run, base_margin, 1)
@@ -132,9 +132,10 @@ class Questions:
         self._view = view
         picked = {view.table, view.figure}
         if picked & {"explain", "waterfall", "shap", "link", "covers"} and view.explain is None:
-            raise TracerError("Say which row to explain, as in --explain 3.")
+            raise TracerError("Say which row to explain, as in --explain 3, or plot(…, row=3).")
         if "dependence" in picked and view.dependence is None:
-            raise TracerError(f"Say which feature, as in --dependence {quoted(result.needed_columns[0])}.")
+            name = quoted(result.needed_columns[0])
+            raise TracerError(f"Say which feature, as in --dependence {name}, or plot(…, feature={name}).")
         if picked & {"compare", "fits"} and view.compare is None:
             raise TracerError("Say what to compare, as in --compare learning-rate=0.1,0.5,1.")
 

@@ -127,7 +127,10 @@ def read_tables(source: Source, options: Options) -> tuple[RawTable, RawTable | 
     reading = ReadOptions(**fields_of(ReadOptions, options))
     table = read_table(source, reading)
     reading = replace(reading, sheet=None, range=None)
-    return table, read_table(options["test"], reading) if "test" in options else None, reading
+    test = read_table(options["test"], reading) if "test" in options else None
+    if test and test.frame is not None:  # which has no name to tell it from the training rows
+        test = replace(test, source="the held-out DataFrame")
+    return table, test, reading
 
 
 def input_paths(*sources: object) -> tuple[str, ...]:

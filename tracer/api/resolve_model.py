@@ -12,6 +12,7 @@ from tracer.data.dataset import Floats
 from tracer.data.roles import DataOptions
 from tracer.data.sources import Source
 from tracer.importers.checking import Check
+from tracer.importers.class_weights import with_class_weights
 from tracer.importers.evidence import Evidence, likeliest
 from tracer.importers.fitted import FittedModel
 from tracer.importers.lesson import ModelLesson
@@ -64,7 +65,7 @@ def open_model(
     reader = _reader_for(fitted, train.X)(fitted, roles.features or (), reading, roles.decimal, table, train.X)
     opened = reader.opened(test_table, test.X, roles)
     opened = replace(opened, data=with_base_margins(fitted, opened.data, opened.order, train, test))
-    opened = likeliest(opened)
+    opened = likeliest(with_class_weights(opened))
     data = opened.data
 
     notes = [*data.notes, *reader.notes(), *opened.model.unknown]

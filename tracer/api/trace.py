@@ -59,7 +59,7 @@ class Trace:
 
     @cached_property
     def _ensemble(self) -> Ensemble:
-        return Ensemble(self._predictor.run)
+        return Ensemble(self._predictor.run, whole=lambda: self._run)
 
     @property
     def stop_reason(self) -> str:

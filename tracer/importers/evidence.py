@@ -120,7 +120,7 @@ class Evidence:
         """Notes on what the rows leave unexplained."""
         model = self.opened.model
         opening = "These rows do not look like the ones that the model was trained on"
-        advice = "Check the target and the weights; give class weights, such as scale_pos_weight, as the rows' weights."
+        advice = "Check the target and the weights."
         if model.base_margin_name:
             advice += f" If it was fitted with {model.base_margin_name}, give that to from_model as base_margin=."
         if np.isnan(model.absent) and not self.opened.data.train.x.all():

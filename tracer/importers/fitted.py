@@ -24,7 +24,7 @@ class Nodes(NamedTuple):
     limit: Floats  # the greatest float64 that goes left
     gaps_left: Bools
     output: NDArray[Any]  # a leaf's class, or its value before the learning rate
-    gain: Floats
+    gain: Floats  # NaN where it is to be worked out from the rows
     mass: Floats  # of the rows that it was fitted to; see FittedModel.mass_is
     cover: Floats  # what the library weighs a branch by, in an expected value
     group: NDArray[Any] | None = None  # of a split on categories, the set of codes that go left; else None
@@ -37,6 +37,12 @@ class Answers(NamedTuple):
 
     numbers: Callable[[Any], Any]  # its probabilities where it has `labels`, and otherwise its raw scores
     labels: Callable[[Any], Any] | None = None
+
+
+class ClassWeights(NamedTuple):
+    name: str  # of the setting
+    from_counts: Callable[[Floats], Floats]  # a weight for each class, from how many rows each has
+    move_the_start: bool = True
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -61,6 +67,7 @@ class FittedModel:
     spelt: Callable[[str], str] = str  # how the library would spell a column's name
     classes: int = 0
     labels: Sequence[Any] = ()  # of the classes, if it records them
+    class_weights: Sequence[ClassWeights] = ()
     start: Floats | None = None  # with an entry a score; None where its first leaves have the best constant in them
     alphas: Sequence[float] = ()  # each tree's α, where it has one
     takes_gaps: bool = False
@@ -84,6 +91,20 @@ class FittedModel:
     record: Record = field(default_factory=Record)
     # Where it does not record which rules it was fitted by: for each other possibility, the fields that would differ.
     alternatives: Sequence[Mapping[str, Any]] = ()
+
+
+def read_class_weight(setting: Any, keys: Iterable[Any]) -> list[ClassWeights]:
+    """Of scikit-learn's `class_weight`, which LightGBM has too. A dict knows the classes by these keys."""
+    if setting is None:
+        return []
+    if setting == "balanced":
+        return [ClassWeights("class_weight", lambda counts: counts.mean() / counts)]
+    weights = np.array([setting.get(key, 1) for key in keys], dtype=float)
+    return [ClassWeights("class_weight", lambda counts: weights)]
+
+
+def read_scale_pos_weight(scale: float) -> list[ClassWeights]:
+    return [ClassWeights("scale_pos_weight", lambda counts: np.array([1, scale]), move_the_start=False)] * (scale != 1)
 
 
 def groups_at(count: int, groups: Mapping[int, Iterable[int]]) -> NDArray[Any] | None:

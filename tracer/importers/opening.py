@@ -10,7 +10,6 @@ import numpy as np
 
 from tracer.data.columns import word_for
 from tracer.data.dataset import Dataset, Floats, Rows
-from tracer.errors import TracerError, listing
 from tracer.importers.fitted import FittedModel
 from tracer.importers.fitted_trees import FittedTree, fitted_trees
 from tracer.methods import METHODS
@@ -107,6 +106,4 @@ def class_order(model: FittedModel, data: Dataset) -> list[int]:
     theirs, ours = [word_for(label) for label in model.labels], [word_for(label) for label in data.classes]
     if not theirs:
         return list(range(model.classes))
-    if set(theirs) != set(ours):
-        raise TracerError(f"The model's classes are {listing(theirs)}, but the target's are {listing(ours)}.")
     return [theirs.index(label) for label in ours]

@@ -13,6 +13,10 @@ from tracer.importers.libraries.scikit_learn import read_scikit_learn
 from tracer.importers.libraries.xgboost import read_xgboost, read_xgboost_json, read_xgboost_ubjson
 
 _KINDS = "scikit-learn's AdaBoost, GradientBoosting and HistGradientBoosting, XGBoost and LightGBM"
+_WAYS_IN = {
+    "TransformedTargetRegressor": "Give its regressor_, with y as its transformer_ changes it.",
+    "CalibratedClassifierCV": "Give the estimator of one of its calibrated_classifiers_, with the rows that it had.",
+}
 _HOW_TO_SAVE = 'Save it with XGBoost\'s save_model("model.json") or LightGBM\'s save_model("model.txt").'
 
 
@@ -24,10 +28,13 @@ def read_model(model: Any) -> FittedModel:
 
 
 def _read_object(model: Any) -> FittedModel:
+    if isinstance(model, type):
+        raise TracerError(f"{model.__name__} is a class. Give a fitted model, such as {model.__name__}().fit(X, y).")
     for read in (read_scikit_learn, read_xgboost, read_lightgbm):
         if fitted := read(model):
             return fitted
-    raise TracerError(f"A {type(model).__name__} cannot be opened up. The models that can are {_KINDS}.")
+    kind = type(model).__name__
+    raise TracerError(f"A {kind} cannot be opened up. {_WAYS_IN.get(kind, f'The models that can are {_KINDS}.')}")
 
 
 def _read_file(path: str) -> FittedModel:

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from tracer.data.arrays import base_margins, feature_frame, height_of, is_array, is_bare, is_sparse
+from tracer.data.arrays import base_margins, feature_frame, height_of, is_array, is_bare, is_flat, is_sparse, width_of
 from tracer.data.columns import ColumnReader, Reader, word_for
 from tracer.data.dataset import Dataset, Feature, Floats, Rows
+from tracer.data.numerals import is_gap_among_words
 from tracer.data.prepare import new_rows, prepare
 from tracer.data.raw import RawTable, ReadOptions, clean_name
 from tracer.data.roles import DataOptions, find_all
@@ -35,6 +36,11 @@ class GivenRows(NamedTuple):
 def model_frame(model: FittedModel, X: Any, names: Sequence[str] = ()) -> "pd.DataFrame":
     """An array's columns get these names, or else the model's. A table of Arrow's or Polars's keeps its own."""
     own_names = list(getattr(X, "column_names", getattr(X, "columns", ())))
+    if model.steps and is_bare(X) and not is_flat(X) and model.feature_count not in (None, width_of(X)):
+        raise TracerError(
+            f"The pipeline takes {counted(model.feature_count or 0, 'column')}, but X has {width_of(X)}. "
+            "Give the raw rows, as they were before its first step."
+        )
     frame = feature_frame(X, own_names or names or model.feature_names, 0.0 if model.steps else model.absent)
     if model.rounds_whole_numbers and is_bare(X) and not is_sparse(X) and np.asarray(X).dtype.kind in "iu":
         return frame.astype(np.float32)
@@ -162,14 +168,27 @@ def with_base_margins(
 
 def model_options(model: FittedModel, table: RawTable, options: DataOptions) -> DataOptions:
     """They name the target, and the features in the model's order."""
-    options = replace(options, target=options.target or _target(model, table, options))
+    target = options.target or _target(model, table, options)
+    _check_labels(model, Reader(table, options.decimal)[table.find(target, "--target")])
+    options = replace(options, target=target)
     return replace(
         options,
         features=_features(model, table, options),
         drop=(),
-        categorical=[options.target or ""] if model.classes > 2 else (),
+        categorical=[target] if model.classes > 2 else (),
         positive=word_for(model.labels[1]) if len(model.labels) == 2 else None,
     )
+
+
+def _check_labels(model: FittedModel, target: ColumnReader) -> None:
+    """Before the target is read, since that would advise options which a fitted model has settled."""
+    theirs = list(map(word_for, model.labels))
+    cells = map(word_for, target.numbers()[~target.gaps()]) if target.is_numeric else target.words
+    if theirs and (ours := {word for word in cells if word in theirs or not is_gap_among_words(word)}) != set(theirs):
+        raise TracerError(
+            f"The model's classes are {listing(theirs)}, but the target's are {listing(sorted(ours), 6)}. "
+            "Give the target that it was fitted to."
+        )
 
 
 def model_data(
@@ -229,7 +248,7 @@ def _features(model: FittedModel, table: RawTable, options: DataOptions) -> list
         if model.feature_count not in (None, len(free)):
             raise TracerError(
                 f"The model has {counted(model.feature_count or 0, 'feature')}, but {len(free)} were given: "
-                f"{listing(free)}."
+                f"{listing(free)}. {_advice_on_columns(table)}"
             )
         return free
     wanted = list(map(clean_name, model.feature_names))
@@ -240,7 +259,11 @@ def _features(model: FittedModel, table: RawTable, options: DataOptions) -> list
     if extra := [name for name in free if model.spelt(name) not in wanted]:
         faults.append(f"the model has no {listing(extra)}")
     if faults:
-        raise TracerError(
-            f"The columns differ from the model's: {', and '.join(faults)}. Give just those that it was fitted to."
-        )
+        raise TracerError(f"The columns differ from the model's: {', and '.join(faults)}. {_advice_on_columns(table)}")
     return [by_spelling[name] for name in wanted]
+
+
+def _advice_on_columns(table: RawTable) -> str:
+    if table.frame is None:
+        return "Give just those that it was fitted to; --drop leaves out any others."
+    return "Give just those that it was fitted to. For a pipeline, give the whole of it, with the raw X."

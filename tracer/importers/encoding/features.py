@@ -118,7 +118,9 @@ class ShownFeature:
         """Which of its values do not stand for what one of its columns really has. The rules would mislead there."""
         if place in self.tables:
             entries = entries_of(x) if self.is_categorical else np.where(np.isnan(x), MISSING, OTHER)
-            return ~np.isclose(self.tables[place][entries], encoded, equal_nan=True)
+            table = self.tables[place]
+            is_another_code = (entries == OTHER) & np.isfinite(encoded) & ~np.isin(encoded, table)
+            return np.where(is_another_code, False, ~np.isclose(table[entries], encoded, equal_nan=True))
         (filled,) = self.columns[place].encode_numbers(np.array([np.nan]))
         return np.where(np.isnan(x), ~np.isclose(encoded, filled, equal_nan=True), np.isnan(encoded))
 

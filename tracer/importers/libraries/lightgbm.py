@@ -20,9 +20,12 @@ from tracer.importers.fitted import (
     UNKNOWN_ROWS,
     Answers,
     Categories,
+    ClassWeights,
     FittedModel,
     Nodes,
     groups_at,
+    read_class_weight,
+    read_scale_pos_weight,
     refuse,
     refuse_unfitted,
     restraints,
@@ -52,7 +55,9 @@ def read_lightgbm(model: Any) -> FittedModel | None:
     record = lightgbm_record(model, len(fitted.rounds))
     importance = _IMPORTANCES.get(getattr(model, "importance_type", ""), "")
     labels = list(getattr(model, "classes_", ()))
-    return replace(fitted, labels=labels, answers=_answers(model), own_importance=importance, record=record)
+    class_weights = read_class_weight(model.class_weight if labels else None, labels)
+    fitted = replace(fitted, labels=labels, class_weights=[*class_weights, *fitted.class_weights])
+    return replace(fitted, answers=_answers(model), own_importance=importance, record=record)
 
 
 def read_lightgbm_file(content: bytes) -> FittedModel:
@@ -119,6 +124,7 @@ def _fitted(text: str, release: tuple[int, ...] | None = None) -> FittedModel:
         feature_names=[] if names == [f"Column_{index}" for index in range(len(names))] else names,
         spelt=lambda name: name.replace(" ", "_"),
         classes={"log": 2, "softmax": scores}.get(likeliest["loss"], 0),
+        class_weights=_class_weights(settings) if likeliest["loss"] == "log" else (),
         start=np.zeros(scores) if starts_at_zero else None,
         takes_gaps=True,
         cover_is="count",
@@ -132,6 +138,12 @@ def _fitted(text: str, release: tuple[int, ...] | None = None) -> FittedModel:
         has_usual_leaves=not (is_constrained or is_smoothed),
         answers=None,
     )
+
+
+def _class_weights(settings: dict[str, str]) -> list[ClassWeights]:
+    if settings["is_unbalance"] == "1":
+        return [ClassWeights("is_unbalance", lambda counts: counts.max() / counts, move_the_start=False)]
+    return read_scale_pos_weight(float(settings["scale_pos_weight"]))
 
 
 def _searches(head: dict[str, str], settings: dict[str, str]) -> dict[int, CategorySearch]:

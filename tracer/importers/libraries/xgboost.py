@@ -24,6 +24,7 @@ from tracer.importers.fitted import (
     Nodes,
     float32_limit,
     groups_at,
+    read_scale_pos_weight,
     refuse,
     refuse_unfitted,
     restraints,
@@ -135,7 +136,7 @@ def _fitted(saved: dict[str, Any], config: dict[str, Any], is_estimator: bool, e
     # A model that was loaded and saved again has the number of the release that saved it.
     objective, other = (xgboost_objective(learner["objective"], own) for own in (is_since_3_4, not is_since_3_4))
     loss, trees = objective["loss"], _checked_trees(learner)
-    sizes = learner["learner_model_param"]
+    sizes, of_the_loss = learner["learner_model_param"], learner["objective"].get("reg_loss_param")
     given = config.get("tree_train_param", {})
     scores = max(int(sizes["num_class"]), 1)
     # After early stopping, an estimator predicts with the rounds up to its best, and a booster with them all.
@@ -186,6 +187,7 @@ def _fitted(saved: dict[str, Any], config: dict[str, Any], is_estimator: bool, e
         feature_count=int(sizes["num_feature"]),
         feature_names=learner.get("feature_names", ()),
         classes={"log": 2, "softmax": scores}.get(loss, 0),
+        class_weights=read_scale_pos_weight(as_typed(of_the_loss["scale_pos_weight"])) if loss == "log" else (),
         start=np.broadcast_to(_start(sizes["base_score"], loss), scores),
         takes_gaps=True,
         absent=np.nan,

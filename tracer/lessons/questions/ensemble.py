@@ -15,13 +15,16 @@ from tracer.trees.forest import Forest
 from tracer.trees.learner import Fit
 from tracer.trees.shapley import TreeGame
 
+Later = Callable[[], AnyRun]
+
 
 class Ensemble:
     """Nothing in it depends on the row that is explained, so one serves every row."""
 
-    def __init__(self, run: AnyRun, rounds: Sequence[Round] | None = None) -> None:
-        """By default, of the rounds that the model predicts with."""
+    def __init__(self, run: AnyRun, rounds: Sequence[Round] | None = None, whole: Later | None = None) -> None:
+        """By default, of the rounds that the model predicts with. A run that only scores comes with its `whole`."""
         self.run = run
+        self._whole = whole or (lambda: run)
         self._rounds = run.ensemble if rounds is None else rounds
         self.members = [member for record in self._rounds for member in record.members]
         self.numbers = np.array([record.number for record in self._rounds for _ in record.members], dtype=np.intp)
@@ -64,12 +67,14 @@ class Ensemble:
         return TreeGame(self.forest, self.covers, self.columns)
 
     def _by_node(self, name: str, work_out: Callable[[Fit], Floats]) -> Floats:
-        """A fitted model stores these figures. Our own run is replayed for them."""
-        stored = [member.grown.stored(name, None) for member in self.members]
-        if all(figures is not None for figures in stored):
-            return self._joined(stored, float)
-        replay = islice(self.run.replay(), len(self._rounds))
-        return self._joined([work_out(fit) for worked in replay for fit in worked.fits], float)
+        """A fitted model stores these figures. The run is replayed for any that it lacks, and for all of our own."""
+        trees = [member.grown for member in self.members]
+        stored = self._joined([tree.stored(name, np.full(len(tree), np.nan)) for tree in trees], float)
+        if not np.isnan(stored).any():
+            return stored
+        replay = islice(self._whole().replay(), len(self._rounds))
+        worked_out = self._joined([work_out(fit) for worked in replay for fit in worked.fits], float)
+        return np.where(np.isnan(stored), worked_out, stored)
 
     def _joined(self, of_grown_trees: Sequence[Any], kind: type) -> NDArray[Any]:
         parts = map(_after_pruning, self.members, of_grown_trees)
