@@ -310,7 +310,7 @@ class Trace:
         ----------
         name : str, default="curves"
             Of the run: curves, fit, boundary, outcomes, weights, importance, margins and bound.
-            Of a round: rows, residuals, scores, cut, tree, points and progress.
+            Of a round: rows, residuals, scores, order, cut, tree, points and progress; of several, the last.
             Of a `row`: shap, which is its waterfall by feature, link, waterfall, which goes by tree, and covers.
             Of a `feature`: dependence. With `compare`: compare and fits.
         round : int, optional

@@ -30,8 +30,8 @@ if TYPE_CHECKING:
 
 _MODEL_HELP = """Open up a fitted XGBoost or LightGBM model.
 
-    MODEL_FILE is XGBoost's JSON or LightGBM's text, and never a pickle. DATA is the table that it was fitted to, with
-    its target. For scikit-learn's models, use tracer.from_model in Python.
+    MODEL_FILE is XGBoost's JSON or UBJSON, or LightGBM's text, and never a pickle. DATA is the table that it was
+    fitted to, with its target. For scikit-learn's models, use tracer.from_model in Python.
 
     \b
       tracer model model.json train.csv -o model.html

@@ -135,6 +135,7 @@ class Branch:
     children: Sequence["Branch"] = ()
     is_pruned: bool = False  # it and the line to it are faded and dashed
     tone: Tone | None = None  # a leaf's class
+    brief: str = ""  # in place of its text, where the tree would otherwise lose its leaves
 
 
 @dataclass(frozen=True, eq=False)

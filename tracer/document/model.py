@@ -129,6 +129,7 @@ class Table:
     area: str = ""  # the name of its Area, if rows may be typed into it
     in_use: Span | None = None  # 1 for each line that is not spare
     foremost: Sequence[int] = ()  # the rows to show first, where a long table must fit a screen
+    foremost_are: str = ""  # as in "These are the best 5 of 160 candidates"
     cuts: Mapping[int, tuple[float, ...]] | None = None  # by row, the feature, and its threshold or its categories
     is_given: bool = False  # by the user, and not computed
     folds: bool = True  # whether a live workbook folds its spare lines away

@@ -14,7 +14,7 @@ _WHOLE_NUMBER = re.compile(r"(?<![\w.,−-])[0-9]+(?!\w|[.,][0-9])")
 _NUMBERED_TITLE = re.compile(r"((?:Step|Class) .*?)\. (.+)")
 # The fields of a figure and of its parts that hold headings, and those that hold other text.
 _HEADINGS = ("title", "x_label", "y_label", "label")
-_TEXTS = ("description", "text", "names", "x_names", "y_names")
+_TEXTS = ("description", "text", "brief", "names", "x_names", "y_names")
 _Part = TypeVar("_Part")
 
 

@@ -1,5 +1,6 @@
 """A method's lesson, told of a model that was fitted elsewhere: its cuts are ranked, and its figures are its own."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -78,9 +79,9 @@ class ModelLesson:
         sections = [
             replace(own, steps=[_as_stored_on_screen(step, remarks) for step in own.steps]) for own in document.sections
         ]
-        return replace(
-            document, sections=sections, method=join(f"The trees of a fitted {self.run.title} model. ", document.method)
-        )
+        method = join(f"The trees of a fitted {self.run.title} model. ", document.method)
+        title = re.sub("Classifier|Regressor", "", document.title)  # too long a word for a title screen
+        return replace(document, title=title, sections=sections, method=method)
 
     def _only_stored(self, table: Table, evaluator: Evaluator) -> list[Column]:
         """The columns whose formulas do not give the model's own figures."""

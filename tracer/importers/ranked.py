@@ -54,15 +54,29 @@ class RankedCandidates(CandidateTable):
         return [*remarks, *super().exclusions()]
 
     @property
+    def _rank(self) -> int | None:
+        return None if self.winner is None else int(self._found["rank"][self.keys.index(self.winner)])
+
+    @property
     def finding(self) -> Expr:
-        if self.winner is None:
+        if self._rank is None:
             return join("The model cuts at ", self.winner_name)
-        rank = int(self._found["rank"][self.keys.index(self.winner)])
-        return (
-            super().finding
-            if rank == 1
-            else join("The model's cut, ", self.winner_name, f", ranks {rank:,} of {self.count:,}")
-        )
+        if self._rank == 1:
+            return super().finding
+        return join("The model's cut, ", self.winner_name, f", ranks {self._rank:,} of {self.count:,}")
+
+    @property
+    def _ranking(self) -> list[int]:
+        """A screen has the model's cut, however low it ranks."""
+        return sorted(super()._ranking, key=lambda line: not self._found["own"][line])
+
+    @property
+    def conclusion(self) -> str:
+        return "" if self._rank in (1, None) else why_not_best(self._restraints)
+
+    @property
+    def _foremost_are(self) -> str:
+        return super()._foremost_are if self._rank in (1, None) else "the model's cut and the best others,"
 
     def _sentence(self) -> Expr:
         node, criterion, found = self._cells.node.at(self._node), self._cells.criterion, self._found

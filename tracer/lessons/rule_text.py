@@ -52,9 +52,9 @@ def threshold_cell(feature: Feature, cut: CutValue) -> Value:
     return visible(feature.categories[int(cut)]) if feature.categories else float(cut)
 
 
-def group_cell(feature: Feature, codes: Iterable[int]) -> Group:
+def group_cell(feature: Feature, codes: Iterable[int], in_full: bool = False) -> Group:
     names = list(map(visible, feature.names_of(codes)))
-    if len(names) <= _MOST_NAMED + 1:
+    if in_full or len(names) <= _MOST_NAMED + 1:
         return Group(in_braces(names), names)
     return Group(in_braces([*names[:_MOST_NAMED], f"… {len(names) - _MOST_NAMED:,} more"]), names)
 

@@ -78,15 +78,15 @@ def test_a_path_keeps_only_the_tightest_bound_on_each_side():
 def test_the_waterfalls_bars_join_end_to_end():
     trace = tracer.gbm(example="statquest-regression")
     bars = sorted(trace.plot("waterfall", row=2).axes[0].patches, key=lambda bar: bar.get_x())
-    close([bar.get_height() for bar in bars], trace.explain(2).contribution)
-    close([bar.get_y() + bar.get_height() for bar in bars], trace.explain(2).score)
+    close([bar.get_height() for bar in bars], trace.explain(2).contribution[1:])
+    close([bar.get_y() for bar in bars], trace.explain(2).score[:-1])
 
 
 def test_many_rounds_share_a_bar():
     trace = tracer.gbm(example="quadratic", rounds=103, depth=1)
     bars = sorted(trace.plot("waterfall", row=2).axes[0].patches, key=lambda bar: bar.get_x())
     assert {round(bar.get_width(), 9) for bar in bars} == {4}
-    close([bar.get_y() + bar.get_height() for bar in bars], trace.explain(2).score[[*range(0, 101, 5), 103]])
+    close([bar.get_y() + bar.get_height() for bar in bars], trace.explain(2).score[[*range(5, 101, 5), 103]])
 
 
 def test_an_answer_stays_whichever_round_is_picked(cli):

@@ -108,6 +108,12 @@ class OrderTable:
         assert sides is not None
         return [bool((sides & own).any()) for own in self._entries]
 
+    @property
+    def _around_the_cut(self) -> list[int]:
+        """The first line, which is worked, and then the rest from the nearest to the model's cut."""
+        cut = int(np.argmax(np.diff(self._goes_left))) + 0.5
+        return [0, *sorted(range(1, len(self._lines)), key=lambda line: abs(line - cut))]
+
     @cached_property
     def _tried(self) -> set[frozenset[int]]:
         """The groups that the library scores against the rest."""
@@ -185,6 +191,7 @@ class OrderTable:
             sentence=lift(self.search.method),
             method=[equation(own.ratio, ratio)],
             worked=[own.ratio.at(1)] if self._order else [],
+            foremost=[line + 1 for line in self._around_the_cut],
             lines_are="categories",
             topic="candidates",
         )

@@ -134,6 +134,7 @@ def tree_figure(
     remark: Callable[[int], str] | None = None,
     tones: Ints | None = None,
     stays: Bools | None = None,
+    brief: Callable[[int], str] | None = None,
 ) -> Figure | None:
     """By node, `tones` gives each leaf's class, and `stays` says which splits outlast the pruning."""
     tree = cells.tree
@@ -144,7 +145,8 @@ def tree_figure(
     def branch(node: int, depth: int) -> Branch:
         name, is_pruned = f"node {tree.number[node]}", bool(node and not is_split[tree.parent[node]])
         if tree.is_leaf[node]:
-            return Branch(f"{name}\n{leaf_text(node)}", (), is_pruned, None if tones is None else int(tones[node]))
+            text, in_brief = (f"{name}\n{own(node)}" for own in (leaf_text, brief or leaf_text))
+            return Branch(text, (), is_pruned, None if tones is None else int(tones[node]), in_brief)
         if depth == _MOST_LEVELS:
             return Branch(f"{name}\nsplit further", (), is_pruned)
         children = [branch(tree.left[node] + side, depth + 1) for side in (0, 1)]

@@ -83,9 +83,10 @@ class ByTree:
         numbers = self.ensemble.forest.nodes.number
         return [None if leaf is None else int(numbers[leaf]) for leaf in self._leaves_of(lines)]
 
-    def _paths(self, lines: Iterable[int]) -> list[str]:
+    def _paths(self, lines: Iterable[int], in_full: bool = False) -> list[str]:
         run, nodes, x = self.ensemble.run, self.ensemble.forest.nodes, self.row.x
-        return ["the start" if leaf is None else path_of(run, nodes, leaf, x) for leaf in self._leaves_of(lines)]
+        leaves = self._leaves_of(lines)
+        return ["the start" if leaf is None else path_of(run, nodes, leaf, x, in_full) for leaf in leaves]
 
     def chunk(self) -> Chunk:
         run, lines = self.ensemble.run, self.lines
@@ -94,7 +95,7 @@ class ByTree:
         return {
             "round": lines.round,
             **classes,
-            "path": np.array(self._paths(every), dtype=object),
+            "path": np.array(self._paths(every, in_full=True), dtype=object),
             "leaf": np.array(self._leaf_numbers(every)),
             "contribution": lines.contribution,
             "score": lines.score,

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracer.data.dataset import Dataset, Feature, Floats, Ints
-from tracer.document.figures import Chart, Figure, Layer, Line, Plot
+from tracer.document.figures import Chart, Figure, Layer, Line, Plot, Points
 from tracer.document.handles import Columns
 from tracer.document.model import LINES_OF_AN_EXCERPT, Column, Kind, Section, Table, step
 from tracer.document.staging import Exhibit, Staging
@@ -178,8 +178,9 @@ class Dependence:
         if not context.figures:
             return None
         codes = np.sort(self._by_effect[:_MOST_PANELS]).tolist()
+        marks = "The dots are" if self.varied.feature.categories else "The bold line is"
         description = (
-            f"The bold line is the average score as {self._name} changes. "
+            f"{marks} the average score as {self._name} changes. "
             f"Each faint line is one row's score, for {counted(len(self._rows_drawn), 'row')}."
         )
         if len(codes) < self.run.start.size:
@@ -194,9 +195,11 @@ class Dependence:
         # A NaN after each row's line parts it from the next.
         across = np.tile(np.append(x, np.nan), len(of_rows))
         up = np.column_stack([of_rows, np.full(len(of_rows), np.nan)]).ravel()
+        average = self.curves.average[code]
         layers: list[Layer] = [
             Line(across, up, "faint", "single rows"),
-            Line(x, self.curves.average[code], 0, "average", dotted=len(x) <= _MOST_DOTS),
+            # There is nothing between two categories for an average to pass through.
+            Points(x, average, 0, "average", size=2) if names else Line(x, average, 0, "average", len(x) <= _MOST_DOTS),
         ]
         title = "" if self.run.start.ndim == 1 else class_name(context, code)
         return Plot(self._name, "score", layers, x_names=names, title=title)

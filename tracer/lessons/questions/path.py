@@ -19,7 +19,7 @@ from tracer.trace.run import AnyRun
 from tracer.trees.tree import CutValue, Tree
 
 
-def path_of(run: AnyRun, tree: Tree, leaf: int, x: Floats) -> str:
+def path_of(run: AnyRun, tree: Tree, leaf: int, x: Floats, in_full: bool) -> str:
     """`x` is the row. Its turns on one feature are put together, and those that others imply are left out."""
     nodes = [leaf]
     while tree.parent[nodes[0]] >= 0:
@@ -34,20 +34,20 @@ def path_of(run: AnyRun, tree: Tree, leaf: int, x: Floats) -> str:
         if np.isnan(x[index]):
             conditions.append(visible(feature.name) + IS_MISSING)
         elif feature.categories:
-            conditions.append(_of_categories(run, tree, feature, own))
+            conditions.append(_of_categories(run, tree, feature, own, in_full))
         else:
             deepest = {is_right: node for node, is_right in own}  # of two bounds on one side, it is the tighter
             conditions += [_bound(run, tree, node, is_right, x[index]) for is_right, node in deepest.items()]
     return " and ".join(conditions) or "the tree is one leaf"
 
 
-def _of_categories(run: AnyRun, tree: Tree, feature: Feature, turns: Sequence[tuple[int, bool]]) -> str:
+def _of_categories(run: AnyRun, tree: Tree, feature: Feature, turns: Sequence[tuple[int, bool]], in_full: bool) -> str:
     inside = [_group(tree.cut(node)) for node, is_right in turns if not is_right]
     outside = frozenset[int]().union(*(_group(tree.cut(node)) for node, is_right in turns if is_right))
     codes = frozenset.intersection(*inside) - outside if inside else outside
     if not codes:
         return visible(feature.name) + IS_NOT_MISSING
-    is_in, is_not_in = rules_of_cut(feature, group_cell(feature, codes), "", run.settings.shape)
+    is_in, is_not_in = rules_of_cut(feature, group_cell(feature, codes, in_full), "", run.settings.shape)
     return is_in if inside else is_not_in
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tracer.data.dataset import Dataset, Floats, Rows
+from tracer.data.dataset import UNSEEN, Dataset, Floats, Rows
 from tracer.lessons.context import Context
 from tracer.lessons.rule_text import visible
 from tracer.maths.expr import GAP, Value
@@ -45,7 +45,7 @@ class ExplainedRow:
         """A row's features are on different scales, so each number has its own digits."""
         value = self.value(feature)
         if isinstance(value, str):
-            return visible(value)
+            return visible(value) + " (unseen)" * bool(self.x[feature] == UNSEEN)
         return GAP if np.isnan(value) else _shortened(value)
 
     def statement(self, feature: int) -> str:

@@ -70,18 +70,17 @@ def rounds_waterfall(context: Context, row: str, code: int, rounds: Ints, scores
     x, after = span * groups[is_last], scores[is_last]
     if span > 1:  # a bar stands over its rounds
         x = x - span / 2
-    before = np.append(0, after[:-1])
-
-    is_start = x <= 0
-    kinds = [(label, tone, which & ~is_start) for label, tone, which in _directions(context, before, after)]
+    before, is_moved = np.append(0, after[:-1]), x > 0
     layers: list[Layer] = [
-        Bars(x[which], before[which], after[which], tone, label, slot=span)
-        for label, tone, which in [("start", "quiet", is_start & (after != 0)), *kinds]
-        if which.any()
+        Bars(x[own], before[own], after[own], tone, label, slot=span)
+        for label, tone, which in _directions(context, before, after)
+        if (own := which & is_moved).any()
     ]
     layers.append(
         Line((x[:, None] + span * np.array([-_HALF_A_BAR, 1 - _HALF_A_BAR])).ravel(), np.repeat(after, 2), "quiet")
     )
+    # The start is a dot, since a bar up to it from 0 could dwarf all the others.
+    layers.append(Points(x[:1] - _HALF_A_BAR * span, after[:1], "ink", "start"))
     layers.append(
         Points(x[-1:] + (1 - _HALF_A_BAR) * span, after[-1:], "chosen", f"score {context.number_text(after[-1])}")
     )

@@ -44,6 +44,7 @@ def search_staging(
         [cut_figure(cells, node, scatter_of)],
         [uncut_figure(cells, node, scatter_of)],
         worked=best,
+        conclusion=search.conclusion,
     )
 
 

@@ -81,8 +81,8 @@ class CandidateTable(CandidateLines):
         columns = [replace(c, guard=anchor.ne("")) if anchor and not (c.working or c.guard) else c for c in columns]
         count = self.count
         omitted = (
-            f"These are the best {len(self.keys):,} of {count:,} candidates. --max-candidates shows more, and "
-            f"--round {cells.round.number} --table candidates -o candidates.csv writes them all."
+            f"These are {self._foremost_are} {len(self.keys):,} of {count:,} candidates. --max-candidates shows more, "
+            f"and --round {cells.round.number} --table candidates -o candidates.csv writes them all."
         )
         steps = self.keys_with("step", "score")
         worked = [column.handle for column in columns if column.key in steps and not column.working]
@@ -101,6 +101,7 @@ class CandidateTable(CandidateLines):
             lines_are="candidates",
             topic="candidates",
             foremost=[self.keys[line] for line in self._ranking],
+            foremost_are=self._foremost_are,
             cuts={
                 key: (scan.feature, *(sorted(cut) if isinstance(cut, frozenset) else [cut]))
                 for key, scan, cut in zip(self.keys, self._scans, self._cuts, strict=True)
@@ -128,6 +129,15 @@ class CandidateTable(CandidateLines):
             return lift("No cut is made")
         best = join(f" the {criterion.best_is} {criterion.score_name}, ", self.own[criterion.merit].at(self.winner))
         return join(self.winner_name, " ties for" if self.ties else " has", best)
+
+    @property
+    def conclusion(self) -> str:
+        """Anything that the finding leaves to be explained."""
+        return ""
+
+    @property
+    def _foremost_are(self) -> str:
+        return "the best"
 
     def _sentence(self) -> Expr:
         node, criterion = self._cells.node.at(self._node), self._cells.criterion

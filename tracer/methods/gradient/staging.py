@@ -200,7 +200,13 @@ class GradientRoundStaging:
         givens = [own for own in table.shown if own.key in tree.leaf_sums and own.values is not None]
 
         def diagram(value: Callable[[int], str]) -> Figure | None:
-            return tree_figure(cells, lambda at: "\n".join([*self._sums(givens, at), f"value {value(at)}"]))
+            def working(at: int) -> str:
+                return "\n".join([*self._sums(givens, at), f"value {value(at)}"])
+
+            def brief(at: int) -> str:
+                return working(at) if at == is_leaf.argmax() else f"value {value(at)}"
+
+            return tree_figure(cells, working, brief=brief)
 
         figures = [diagram(lambda at: text(values[at])), *staging.figures]
         return replace(staging, figures=figures, before=[diagram(lambda _: "?"), *staging.before])

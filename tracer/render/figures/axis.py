@@ -18,6 +18,7 @@ OVERHANG = 0.6  # how far a tick's label may pass the end of a level axis
 _LARGEST, _MOST_POWERS = 1e307, 150
 _MOST_TICKS, _MOST_WHOLE_TICKS = 7, 11
 _UPRIGHT_SPACING, _LEVEL_GAP = 2.1, 1.3
+_CLOSEST_LINES = 0.95  # for names, each of which a reader needs
 _SHORT_NAME, _LEAST_WRAPPED = 2.6, 4.5  # widths
 
 
@@ -116,7 +117,7 @@ class Ticker:
         slot = self.length / (axis.high - axis.low)
         if not self.is_level:
             lines = int(np.clip(slot / LINE_HEIGHT - 0.2, 1, 3))
-            return self._every(math.ceil(LINE_HEIGHT / slot), axis, names, depth, lines)
+            return self._every(math.ceil(_CLOSEST_LINES / slot), axis, names, depth, lines)
         widest, lines = self.lettering.width(*names), int(np.clip(depth / LINE_HEIGHT, 1, 3))
         if self._stand_level(names, slot):
             return self._every(1, axis, names, slot - 0.4, lines)

@@ -94,7 +94,7 @@ class Grid:
             if direction == "y" and plot.y_names:
                 axis = ticker.named(axis, plot.y_names, self._names_width(places[0]))
             elif direction == "x" and plot.x_names:
-                axis = self._within_box(ticker.named(axis, plot.x_names, max(0.21 * self._cell_height, 2.4)), places)
+                axis = self._within_box(ticker.named(axis, plot.x_names, self._names_depth(plot.x_names)), places)
             else:
                 axis = ticker.numbered(axis, direction == "x" and plot.whole_x)
             axes |= dict.fromkeys(places, axis)
@@ -103,6 +103,11 @@ class Grid:
     def _names_width(self, place: Place) -> float:
         shown = sum(any(self._shows(own, "y") for own in column) for column in self._columns)
         return share_for_names(place.plot) * self._cell_width * len(self._columns) / shown
+
+    def _names_depth(self, names: Sequence[str]) -> float:
+        """Names get a little more than their share, if that keeps them whole."""
+        more = 0.3 * self._cell_height
+        return max(more if self._lettering.width(*names) + 0.2 <= more else 0.21 * self._cell_height, 2.4)
 
     def _within_box(self, axis: Axis, places: Sequence[Place]) -> Axis:
         """A slanted name reaches to the left, where the first ones have less room."""

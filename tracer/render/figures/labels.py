@@ -65,13 +65,17 @@ def labels_of(frame: Frame, marks: Sequence[Path | Markers], lettering: Letterin
         yield from _names(frame, points, circles, crowd, lettering)
 
 
-def _bar_names(frame: Frame, bars: LevelBars, lettering: Lettering) -> Iterator[Text]:
-    """Each stands to the right of its bar, if it fits there and the bars are not too close for a line each."""
-    ends, heights = frame.across(np.maximum(bars.base, bars.y)) + 2 * _GAP, frame.down(bars.x)
-    if frame.down(0.0) - frame.down(bars.slot) >= 1:
-        for name, x, y in zip(bars.names, ends.tolist(), heights.tolist(), strict=False):
-            if x + lettering.width(name) <= frame.right:
-                yield lettering.text([name], x, y, "start")
+def _bar_names(frame: Frame, bars: LevelBars, lettering: Lettering) -> Iterator[Box | Text]:
+    """Each stands to the right of its bar, or else on it. Bars that are too close for a line each have none."""
+    ends, heights = frame.across(np.maximum(bars.base, bars.y)).tolist(), frame.down(bars.x).tolist()
+    if frame.down(0.0) - frame.down(bars.slot) < 1:
+        return
+    for name, end, y in zip(bars.names, ends, heights, strict=False):
+        x, width = end + 2 * _GAP, lettering.width(name)
+        if x + width > frame.right:
+            x = max(end - width - 2 * _GAP, frame.left + _GAP)
+            yield Box(x - _GAP, y - 0.5, width + 2 * _GAP, 1, _BACKING)
+        yield lettering.text([name], x, y, "start")
 
 
 def _rule(frame: Frame, cut: Cut, crowd: _Crowd, lettering: Lettering) -> Iterator[Box | Text]:

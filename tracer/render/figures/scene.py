@@ -24,7 +24,7 @@ from tracer.render.figures.legend import Legend
 from tracer.render.figures.lettering import Lettering
 from tracer.render.figures.marks import marks_of
 from tracer.render.figures.primitives import Box, Markers, Path, Primitive, Text
-from tracer.render.figures.trees import tree_primitives, tree_size
+from tracer.render.figures.trees import keeps_its_leaves, tree_primitives, tree_size
 
 USUAL_LETTER = 0.56
 _LEAST_PLOT = 18.0, 13.0
@@ -74,6 +74,12 @@ def lay_out(figure: Figure, width: float, height: float, letter: float = USUAL_L
 def _panel(frame: Frame, lettering: Lettering) -> Panel:
     marks = list(marks_of(frame))
     return Panel(frame, list(frame.guides(lettering)), marks, list(labels_of(frame, marks, lettering)))
+
+
+def is_whole(figure: Figure, width: float, height: float, letter: float = USUAL_LETTER) -> bool:
+    """A plot shrinks to any box, but a tree may lose its leaves."""
+    tree = figure.content
+    return not isinstance(tree, Branch) or keeps_its_leaves(tree, width, height, Lettering(letter))
 
 
 def least_size(figure: Figure, letter: float = USUAL_LETTER) -> tuple[float, float]:

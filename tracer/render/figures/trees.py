@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import accumulate, product, zip_longest
+from itertools import accumulate, chain, product, zip_longest
 
 import numpy as np
 
@@ -214,10 +214,22 @@ def tree_size(root: Branch, lettering: Lettering, width: float = _SCREEN[0]) -> 
     return size if size[0] <= width else _best_form(root, width, math.inf, lettering).size
 
 
+def _in_brief(branch: Branch) -> Branch:
+    return replace(branch, text=branch.brief or branch.text, children=tuple(map(_in_brief, branch.children)))
+
+
+def _fits(root: Branch, width: float, height: float, lettering: Lettering) -> bool:
+    return _excess(_best_form(root, width, height, lettering).size, width, height) <= 1
+
+
+def keeps_its_leaves(root: Branch, width: float, height: float, lettering: Lettering) -> bool:
+    return _fits(root, width, height, lettering) or _fits(_in_brief(root), width, height, lettering)
+
+
 def tree_primitives(root: Branch, width: float, height: float, lettering: Lettering) -> list[Primitive]:
-    """Type is never shrunk. A tree that does not fit loses its lowest levels."""
-    for levels in range(_levels(root), 0, -1):
-        form = _best_form(_cut_to(root, levels), width, height, lettering)
-        if _excess(form.size, width, height) <= 1:
+    """Type is never shrunk. A tree that does not fit loses its details, and then its lowest levels."""
+    brief = _in_brief(root)
+    for shown in chain([root], (_cut_to(brief, levels) for levels in range(_levels(root), 0, -1))):
+        if _fits(shown, width, height, lettering):
             break
-    return list(form.primitives(width, height))
+    return list(_best_form(shown, width, height, lettering).primitives(width, height))

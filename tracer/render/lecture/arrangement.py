@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tracer.document.figures import Branch, Figure
 from tracer.document.staging import Staging
 from tracer.maths.writers.text import TextWriter
-from tracer.render.figures.scene import least_size
+from tracer.render.figures.scene import is_whole, least_size
 from tracer.render.lecture.excerpt import Excerpt
 from tracer.render.lecture.measure import GAP, GUTTER, Box, Room
 from tracer.render.lecture.worked import Sum, Working, set_out
@@ -48,11 +48,15 @@ class Arranger:
         table = self._share_width(table)
         fewer = range(len(table.rows) - 1, _FEWEST_ROWS - 1, -1) if table else ()
         for excerpt in chain([table], (table.shortened(count) for count in fewer if table)):
-            if arrangement := next(self._ways(excerpt), None):
-                return arrangement
+            ways = self._ways(excerpt)
+            if best := next(ways, None):  # worked lines give way to a tree's leaves
+                return next(filter(self._is_whole, chain([best], ways, self._unworked(excerpt))), best)
         while table and table.height > self._body.height and len(table.rows) > 1:
             table = table.shortened(len(table.rows) - 1)
         return self._placed(table, None, False)
+
+    def _is_whole(self, arrangement: Arrangement) -> bool:
+        return all(is_whole(own.figure, *own.box[2:], self._room.letter) for own in arrangement.pictures)
 
     def _least_widths(self) -> list[float]:
         widths = []
@@ -89,8 +93,8 @@ class Arranger:
     def _ways(self, table: Excerpt | None) -> Iterator[Arrangement]:
         """Those that fit, from the best: with all the worked lines, and then with fewer."""
         body, taken = self._body, table.height + GAP if table else 0
-        if not self._sums and taken - GAP <= body.height:
-            yield self._placed(table, None, False)
+        if not self._sums:
+            yield from self._unworked(table)
         for count in range(len(self._sums), 0, -1):
             sums = _the_foremost(self._sums, count)
             for share in _BESIDE if len(self._figures) == 1 else ():
@@ -103,6 +107,10 @@ class Arranger:
             above = max(taken, _LEAST_PICTURE_HEIGHT + GAP if self._figures else 0)
             if below.width <= body.width and above + below.height <= body.height:
                 yield self._placed(table, below, False)
+
+    def _unworked(self, table: Excerpt | None) -> Iterator[Arrangement]:
+        if not table or table.height <= self._body.height:
+            yield self._placed(table, None, False)
 
     def _placed(self, table: Excerpt | None, working: Working | None, is_beside: bool) -> Arrangement:
         body, worked_height = self._body, working.height + GAP if working else 0

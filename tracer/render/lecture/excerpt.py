@@ -46,7 +46,8 @@ class Excerpt:
         rows = list(dict.fromkeys([*foremost, *self.rows]))[:count]
         if whole.table.cuts:  # the best few are a fair question, if they are not in order
             return replace(self, rows=rows, rows_asked=_in_plain_order(whole, rows), is_shortened=True)
-        return replace(self, rows=sorted(rows), rows_asked=self.rows_asked[:count], is_shortened=True)
+        asked = self.rows_asked[:count] if self.results else sorted(rows)
+        return replace(self, rows=sorted(rows), rows_asked=asked, is_shortened=True)
 
     def without(self, keys: Collection[str]) -> "Excerpt":
         return replace(self, columns=[at for at in self.columns if self.whole.columns[at].key not in keys])
@@ -81,7 +82,7 @@ class Excerpt:
         table = self.whole.table
         if not self.is_shortened:
             return ""
-        which = "the best " if table.cuts else ""
+        which = f"{table.foremost_are} ".lstrip()
         return f"These are {which}{len(self.rows):,} of {table.count or len(table.keys):,} {table.lines_are}."
 
     @cached_property
