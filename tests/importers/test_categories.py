@@ -104,6 +104,16 @@ def test_gaps_and_unseen_categories_go_where_the_library_sends_them(library, gap
         close(trace.predict(unseen), model.predict(unseen))
 
 
+@pytest.mark.skipif(not RECORDS_CATEGORIES, reason="it records no categories")
+def test_a_mistyped_category_in_the_training_file_is_named(cli):
+    model_of("xgboost").fit(X, Y).save_model("a.ubj")
+    X.assign(sex=["Male", *X.sex[1:]], y=Y).to_csv("a.csv", index=False)
+    assert (
+        "'Male' is not one of the categories of 'sex', 'female', 'male',"
+        in cli("model", "a.ubj", "a.csv", code=2).stderr
+    )
+
+
 @pytest.mark.parametrize("library", LIBRARIES)
 def test_numbers_in_an_array_may_be_categories(library):
     x = np.column_stack([X.age, X.port.cat.codes.replace(-1, np.nan) + 0.0])

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, count
+from itertools import chain, compress, count
 from typing import Any
 
 import numpy as np
@@ -129,10 +129,11 @@ class ShownFeature:
         codes = np.array([positions.get(value, UNSEEN) for value in values.tolist()], dtype=float)
         unknown = np.flatnonzero(codes == UNSEEN)
         codes[unknown[self._are_gaps(values[unknown])]] = np.nan
-        if UNSEEN in codes and any(np.isinf(table[OTHER]) for table in self.tables.values()):
+        is_taken = np.logical_and.reduce([~np.isinf(table) for table in self.tables.values()])
+        if (is_refused := ~is_taken[entries_of(codes)] & ~np.isnan(codes)).any():
             raise TracerError(
-                f"{quoted(values[codes == UNSEEN][0])} is not one of the categories of {quoted(self.name)}, "
-                f"{listing(self.category_names)}, and the model refuses any others."
+                f"{quoted(values[is_refused][0])} is not one of the categories of {quoted(self.name)}, "
+                f"{listing(list(compress(self.category_names, is_taken)))}, and the model refuses any others."
             )
         return codes
 
