@@ -394,6 +394,12 @@ def test_a_trace_outlasts_another_fit_of_its_pipeline():
     close(trace.predict(x), expected)
 
 
+def test_a_pipeline_may_leave_out_a_column_of_pandass_categories():
+    x = X.assign(band=pd.cut(X.fare, 3, labels=list("abc")))
+    model = pipeline(regressor()).fit(x, Y)
+    close(tracer.from_model(model, x, Y).predict(x), model.predict(x))
+
+
 def test_what_a_pipeline_cannot_do_is_said():
     strict = pipeline(regressor(), by_column(filled(), OneHotEncoder())).fit(X, Y)
     trace = tracer.from_model(strict, X, Y)

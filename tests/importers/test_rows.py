@@ -8,7 +8,7 @@ from lightgbm import LGBMClassifier, LGBMRegressor
 from models import KINDS, rows_for
 from samples import close
 from scipy import sparse
-from sklearn import ensemble
+from sklearn import clone, ensemble
 
 import tracer
 from tracer.data.columns import word_for
@@ -89,12 +89,40 @@ def test_a_models_class_weights_are_followed(model, weight):
     assert gains == pytest.approx(stored[~np.isnan(stored)], rel=1e-4, abs=1e-4)
 
 
-def test_class_weights_that_are_given_as_the_rows_weights_count_once():
+@pytest.mark.parametrize(
+    "model", [xgboost.XGBClassifier(n_estimators=2), LGBMClassifier(**_LIGHTGBM)], ids=["xgb", "lgb"]
+)
+@pytest.mark.parametrize("share", [1, 0.7])
+def test_class_weights_count_once_whether_or_not_the_rows_weights_have_them(model, share):
+    y, weight = (Y > 1).astype(int), 1 + np.arange(len(X)) % 3
+    model = clone(model).set_params(scale_pos_weight=3, subsample=share, random_state=0)
+    model.set_params(**{"subsample_freq": 1} if isinstance(model, LGBMClassifier) else {}).fit(
+        X, y, sample_weight=weight
+    )
+    own, both = (tracer.from_model(model, X, y, given) for given in (weight, weight * (1 + 2 * y)))
+    assert "weighted by its class" in own.notes[0]
+    assert list(both.notes) == list(own.notes)[1:]
+    close(own.splits().gain, both.splits().gain)
+    close(own.explain(1).contribution, both.explain(1).contribution)
+
+
+@pytest.mark.parametrize("weight", [None, 1 + np.arange(len(X)) % 3], ids=["alone", "beside the rows' own"])
+@pytest.mark.parametrize("class_weight", [{0: 1, 1: 9}, {0: 0, 1: 1}], ids=str)
+def test_metrics_and_dependence_leave_class_weights_out(class_weight, weight, tmp_path):
     y = (Y > 1).astype(int)
-    model = xgboost.XGBClassifier(n_estimators=2, scale_pos_weight=3).fit(X, y)
-    trace = tracer.from_model(model, X, y, 1 + 2 * y)
-    assert list(trace.notes) == []
-    assert trace.splits().equals(tracer.from_model(model, X, y).splits())
+    model = LGBMClassifier(**_LIGHTGBM, class_weight=class_weight).fit(X, y, sample_weight=weight)
+    trace = tracer.from_model(model, X, y, weight)
+    close(trace.summary().train_accuracy.iloc[-1], model.score(X, y, weight))
+    value, average = trace.dependence(X.columns[0]).iloc[0]
+    close(average, np.average(model.predict(X.assign(**{X.columns[0]: value}), raw_score=True), weights=weight))
+    trace.save(tmp_path / "page.html")
+
+
+@pytest.mark.parametrize("labels", [("01", "02"), ("-1", "+1"), ("1.0", "2.0"), ("none", "1", "2")], ids=str)
+def test_labels_that_look_like_numbers_are_the_models(labels):
+    y = np.array(labels)[Y.round().astype(int) % len(labels)]
+    model = ensemble.GradientBoostingClassifier(n_estimators=2).fit(X, y)
+    assert list(tracer.from_model(model, X, y).predict(X)) == list(model.predict(X))
 
 
 @pytest.mark.parametrize("y", [Y > 1, Y, Y.round() % 3, LABELS])

@@ -48,6 +48,7 @@ class Rows:
     names: Sequence[str] | None
     unseen: dict[tuple[int, int], str]  # by (feature, row), the words whose code is UNSEEN
     base_margin: Floats | None = None  # where each row's score starts, if not at the model's one start
+    weight_without_class: Floats | None = None  # where `weight` has a fitted model's class weights in it
 
     def __len__(self) -> int:
         return len(self.y)
@@ -56,6 +57,11 @@ class Rows:
         """Some of them, to be scored: without their weights and names."""
         base_margin = None if self.base_margin is None else self.base_margin[..., which]
         return Rows(self.x[:, which].copy(), self.y[which], None, self.numbers[which], None, {}, base_margin)
+
+    @property
+    def metric_weight(self) -> Floats | None:
+        """Class weights steer a fit, and are no part of how well it did."""
+        return self.weight if self.weight_without_class is None else self.weight_without_class
 
     @cached_property
     def counted(self) -> Bools | None:

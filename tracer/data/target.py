@@ -75,7 +75,7 @@ class Target:
 def rows_without_target(column: ColumnReader, classes: Sequence[str] = ()) -> Bools:
     """Among words, NA and its like are a class only if they are one of two, or among the `classes` that are known."""
     if column.is_numeric:
-        return column.gaps()
+        return column.gaps() & ~np.isin(column.words, classes) if classes else column.gaps()
     others = {word for word in set(column.words) if word in classes or not is_gap_among_words(word)}
     return np.array([not word or (len(others) > 1 and word not in others) for word in column.words])
 

@@ -46,6 +46,12 @@ class Evidence:
         """Whether the rows and our formulas give the first trees' own leaf values, or their α."""
         return self._gives_the_values_of(1)
 
+    @property
+    def misfit(self) -> float:
+        """The mean squared difference between the model's scores after its first round, and ours."""
+        _, theirs = islice(self._scores(), 2)
+        return float(np.mean((self._first_round.score - theirs) ** 2))
+
     def _gives_the_values_of(self, number: int) -> bool:
         start, theirs = islice(self._scores(), number - 1, number + 1)
         ours = self._first_round if number == 1 else self._as_we_would_value(number)

@@ -175,7 +175,7 @@ def model_options(model: FittedModel, table: RawTable, options: DataOptions) -> 
         options,
         features=_features(model, table, options),
         drop=(),
-        categorical=[target] if model.classes > 2 else (),
+        categorical=[target] if model.classes > 2 or any(isinstance(own, str) for own in model.labels) else (),
         positive=word_for(model.labels[1]) if len(model.labels) == 2 else None,
     )
 
@@ -183,8 +183,10 @@ def model_options(model: FittedModel, table: RawTable, options: DataOptions) -> 
 def _check_labels(model: FittedModel, target: ColumnReader) -> None:
     """Before the target is read, since that would advise options which a fitted model has settled."""
     theirs = list(map(word_for, model.labels))
-    cells = map(word_for, target.numbers()[~target.gaps()]) if target.is_numeric else target.words
-    if theirs and (ours := {word for word in cells if word in theirs or not is_gap_among_words(word)}) != set(theirs):
+    ours = {word for word in target.words if word in theirs or not is_gap_among_words(word)}
+    if target.is_numeric and ours != set(theirs):  # 1.0 in a file is the label 1
+        ours = set(map(word_for, target.numbers()[~target.gaps()]))
+    if theirs and ours != set(theirs):
         raise TracerError(
             f"The model's classes are {listing(theirs)}, but the target's are {listing(sorted(ours), 6)}. "
             "Give the target that it was fitted to."

@@ -274,7 +274,9 @@ class Cohorts:
         self._of_row: Ints | None = of_row
         self._speakers = np.empty(len(cohorts), dtype=np.intp)  # any one row of each
         self._speakers[of_row] = np.arange(len(of_row))
-        self.targets = Targets(self._rows.y[self._speakers], np.bincount(of_row, self._rows.weight).astype(float))
+        self.targets = Targets(
+            self._rows.y[self._speakers], np.bincount(of_row, self._rows.metric_weight).astype(float)
+        )
 
     def _dissolve(self) -> None:
-        self._of_row, self.targets = None, Targets(self._rows.y, self._rows.weight)
+        self._of_row, self.targets = None, Targets(self._rows.y, self._rows.metric_weight)

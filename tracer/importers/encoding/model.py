@@ -24,6 +24,7 @@ from tracer.importers.encoding.steps import each_column, through
 from tracer.importers.fitted import Categories, FittedModel
 
 Words = dict[tuple[int, int], str]  # by feature and row
+_NOT_SPARSE = "XGBoost takes the zeros of a sparse matrix for gaps. Fit the pipeline with sparse_threshold=0."
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,10 +83,11 @@ class Encoding:
                     f"{quoted(feature.name)}, in row {np.isnan(encoded).argmax() + 1:,}. Give that row a value."
                 )
             if (differs := feature.differs(place, x[index], encoded)).any():
+                advice = _NOT_SPARSE if self._zero_is_gap else "Give a gap as NaN, or give another value."
                 raise TracerError(
                     f"Row {differs.argmax() + 1:,} cannot be traced. Its {quoted(feature.name)} is "
                     f"{quoted(values[index][differs.argmax()])}, which is a gap to one part of the model and a value "
-                    "to another. Give a gap as NaN, or give another value."
+                    f"to another. {advice}"
                 )
 
     def codes(self, x: Floats) -> Floats:

@@ -117,6 +117,7 @@ class EncodedReader(ModelReader):
         kept = [place for place, name in enumerate(table.names) if name.casefold() not in replaced]
         columns = {table.names[place]: table.columns[place] for place in kept} | dict(zip(names, x, strict=True))
         frame = None if table.frame is None else table.frame.iloc[:, kept]  # for the labels as they were given
+        table = replace(table, categorical=table.categorical & {table.names[place] for place in kept})
         return replace(table, names=list(columns), columns=list(columns.values()), sheet_columns=(), frame=frame)
 
     def _read(self, table: RawTable, X: Any, wanted_by: str) -> tuple[Floats, Words]:

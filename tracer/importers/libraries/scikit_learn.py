@@ -114,7 +114,8 @@ def _adaboost_classifier(model: Any) -> FittedModel:
         options={"convention": "sklearn", "criterion": criterion, **_tree_options(model, first)},
         rounds=[[_nodes(tree, tree.tree_.value[:, 0].argmax(axis=1))] for tree in model.estimators_],
         alphas=model.estimator_weights_.tolist(),
-        restraints=restraints(_tree_restraints(first)),
+        restraints=restraints(_tree_restraints(first) | {"its trees weigh the classes": first.class_weight}),
+        unknown=["Its trees have a class_weight, which the candidates and sums leave out."] * bool(first.class_weight),
     )
 
 

@@ -25,7 +25,7 @@ def sweep(run: AnyRun, rows_at: Callable[[float], Floats], grid: Floats, few_row
     averages, of_rows = [], []
     for value in grid.tolist():
         scores = np.atleast_2d(run.score(rows_at(value)))
-        averages.append(np.average(scores, axis=-1, weights=run.data.train.weight))
+        averages.append(np.average(scores, axis=-1, weights=run.data.train.metric_weight))
         of_rows.append(scores[:, few_rows])
     return Curves(np.stack(averages, axis=1), np.stack(of_rows, axis=1))
 
@@ -71,7 +71,7 @@ def _are_same(x: Floats, other: Floats) -> Bools:
 
 def _by_batches_of_rows(run: AnyRun, shared: _SharedValues, few_rows: Ints) -> Curves:
     train, shape = run.data.train, (run.start.size, shared.values.shape[1])
-    weights = np.ones(len(train)) if train.weight is None else train.weight
+    weights = np.ones(len(train)) if train.metric_weight is None else train.metric_weight
     average, of_rows = np.zeros(shape), []
     batch = max(_SCORES_A_BATCH // average.size, 1)
     for first in range(0, len(train), batch):

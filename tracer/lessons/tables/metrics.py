@@ -37,8 +37,9 @@ class Scored:
     def row_columns(self) -> list[Column]:
         return [column for metric in self.metrics for column in metric.row_columns(self._cells)]
 
-    def formula(self, metric: Metric) -> Expr:
-        return metric.formula(self._cells)
+    def formula(self, metric: Metric) -> Expr | None:
+        """None where the metric's weights are not those in the data's table."""
+        return metric.formula(self._cells) if self.rows.rows.weight_without_class is None else None
 
 
 def metric_table(
