@@ -350,7 +350,7 @@ def test_a_value_that_a_logarithm_loses_is_filled_as_a_gap_is():
 
 
 def test_a_high_power_may_be_undone():
-    x = pd.DataFrame({"mark": 100 - FULL.fare / 40})
+    x = pd.DataFrame({"mark": 100 - FULL.fare / 10})
     model = make_pipeline(scale.PowerTransformer(), regressor()).fit(x, FULL_Y)
     assert model[0].lambdas_[0] > 11  # which overflows at the far end of the search for a threshold
     assert tracer.from_model(model, x, FULL_Y).splits().threshold.between(x.mark.min(), 100).all()
