@@ -87,8 +87,7 @@ class RankedCandidates(CandidateTable):
         )
         if self.winner is None:
             return join(opening, ", is not among these rows' candidates", self._why_not_listed())
-        line, merit = self.keys.index(self.winner), self.own[criterion.merit].at(self.winner)
-        rank, count = int(found["rank"][line]), int(found["count"][line])
+        merit, rank, count = self.own[criterion.merit].at(self.winner), self._rank, self.count
         if rank == 1:
             tie = " It is a tie, which the model settled in its own way." if self.ties else ""
             return join(

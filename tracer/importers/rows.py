@@ -182,11 +182,12 @@ def model_options(model: FittedModel, table: RawTable, options: DataOptions) -> 
 
 def _check_labels(model: FittedModel, target: ColumnReader) -> None:
     """Before the target is read, since that would advise options which a fitted model has settled."""
-    theirs = list(map(word_for, model.labels))
+    if not (theirs := list(map(word_for, model.labels))):
+        return
     ours = {word for word in target.words if word in theirs or not is_gap_among_words(word)}
     if target.is_numeric and ours != set(theirs):  # 1.0 in a file is the label 1
         ours = set(map(word_for, target.numbers()[~target.gaps()]))
-    if theirs and ours != set(theirs):
+    if ours != set(theirs):
         raise TracerError(
             f"The model's classes are {listing(theirs)}, but the target's are {listing(sorted(ours), 6)}. "
             "Give the target that it was fitted to."

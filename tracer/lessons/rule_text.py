@@ -121,11 +121,11 @@ def side_of_gaps(run: AnyRun, tree: Tree, node: int) -> str:
     return "right" if tree.gaps_right[node] else "left"
 
 
-def condition_of(run: AnyRun, tree: Tree, node: int) -> str:
-    """What the last split on the way to a node says of its rows."""
+def condition_of(run: AnyRun, tree: Tree, node: int, x: float = math.nan) -> str:
+    """What the last split on the way to a node says of its rows. x is as for `rules`."""
     if node == 0:
         return ALL_ROWS
-    if_left, if_right = rules(run, tree, tree.parent[node])
+    if_left, if_right = rules(run, tree, tree.parent[node], x)
     return if_left if node == tree.left[tree.parent[node]] else if_right
 
 

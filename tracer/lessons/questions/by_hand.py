@@ -18,7 +18,7 @@ from tracer.errors import counted
 from tracer.lessons.context import Context
 from tracer.lessons.questions.ensemble import Ensemble
 from tracer.lessons.questions.row import ExplainedRow
-from tracer.lessons.rule_text import ALL_ROWS, rules, visible
+from tracer.lessons.rule_text import condition_of, rules, visible
 from tracer.maths import symbols as sym
 from tracer.maths.expr import BLANK, Expr, Ref, added, join, lift, listed
 from tracer.maths.functions import SUM, shown_as
@@ -131,17 +131,14 @@ class SmallTree:
     def _cover(self, node: int) -> Expr:
         return self._of_node("cover", sym.branch_cover, node)
 
-    def _rules(self, node: int) -> tuple[str, str]:
-        return rules(self.context.run, self.tree, node, self.row.x[self.tree.feature[node]])
-
-    def _condition(self, node: int) -> str:
-        parent = self.tree.parent[node]
-        return ALL_ROWS if node == 0 else self._rules(parent)[node - self.tree.left[parent]]
+    def _tested(self, node: int) -> float:
+        """The row's value of the feature that a node tests."""
+        return float(self.row.x[self.tree.feature[node]])
 
     def _nodes_table(self) -> Table:
         own, tree = self._cells("nodes"), self.tree
         order = np.argsort(tree.number).tolist()
-        conditions = [self._condition(node) for node in order]
+        conditions = [condition_of(self.context.run, tree, node, self._tested(tree.parent[node])) for node in order]
         values = [self.values[node] if tree.is_leaf[node] else BLANK for node in order]
         answers = [BLANK if node == 0 else "yes" if self.turns[node] else "no" for node in order]
         columns = [
@@ -276,7 +273,7 @@ class SmallTree:
                 return Branch(text, tone=0 if is_reached else None)
             sides = tree.left[node], tree.left[node] + 1
             children = [branch(child, is_reached and self.turns[child]) for child in sides]
-            return Branch(f"{heading}\n{self._rules(node)[0]}", children)
+            return Branch(f"{heading}\n{rules(context.run, tree, node, self._tested(node))[0]}", children)
 
         description = f"Each node has its cover. The shaded leaf is the one that {self.row.title} ends in."
         return Figure("covers", f"Tree {self.number}, with its covers", description, branch(0, True))
