@@ -9,6 +9,7 @@ from models import KINDS, rows_for
 from samples import close
 from scipy import sparse
 from sklearn import clone, ensemble
+from sklearn.tree import DecisionTreeClassifier
 
 import tracer
 from tracer.data.columns import word_for
@@ -116,6 +117,24 @@ def test_metrics_and_dependence_leave_class_weights_out(class_weight, weight, tm
     value, average = trace.dependence(X.columns[0]).iloc[0]
     close(average, np.average(model.predict(X.assign(**{X.columns[0]: value}), raw_score=True), weights=weight))
     trace.save(tmp_path / "page.html")
+
+
+@pytest.mark.parametrize(
+    ("model", "y"),
+    [
+        (xgboost.XGBRegressor(n_estimators=2, scale_pos_weight=3), Y.round() % 3),
+        (LGBMClassifier(**_LIGHTGBM, class_weight={0: 0, 1: 1, 2: 1}), Y.round().astype(int) % 3),
+        (
+            ensemble.AdaBoostClassifier(DecisionTreeClassifier(max_depth=1, class_weight="balanced")),
+            (X.a > 0.5) * (X.index % 3 == 0) * 1,
+        ),
+    ],
+    ids=["a regressor", "a class of no weight", "inside AdaBoost"],
+)
+def test_a_models_own_rows_are_not_doubted_for_its_class_weights(model, y):
+    if getattr(model, "algorithm", "") == "SAMME.R":
+        model.set_params(algorithm="SAMME")
+    assert not [note for note in tracer.from_model(model.fit(X, y), X, y).notes if "do not look like" in note]
 
 
 @pytest.mark.parametrize("labels", [("01", "02"), ("-1", "+1"), ("1.0", "2.0"), ("none", "1", "2")], ids=str)

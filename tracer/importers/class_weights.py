@@ -8,7 +8,7 @@ from tracer.data.dataset import Floats
 from tracer.importers.evidence import Evidence
 from tracer.importers.opening import Opened
 
-_LEAST = 1e-15  # for a class of no weight, whose start would be infinite
+_LEAST = 1e-20  # for a class of no weight, whose start would be infinite
 
 
 def with_class_weights(opened: Opened) -> Opened:
@@ -29,7 +29,9 @@ def with_class_weights(opened: Opened) -> Opened:
 
 def _factors(opened: Opened) -> list[Floats]:
     """By each of the model's settings, and by row."""
-    classes = np.array(opened.order)[opened.data.train.y]  # as the model numbers them
+    y = opened.data.train.y
+    # As the model numbers them. To a regressor, the positive rows are those whose target is 1.
+    classes = np.array(opened.order)[y] if opened.model.classes else (y == 1).astype(np.intp)
     counts = np.bincount(classes).astype(float)
     return [np.maximum(own.from_counts(counts), _LEAST)[classes] for own in opened.model.class_weights]
 

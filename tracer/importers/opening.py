@@ -20,6 +20,8 @@ from tracer.trees.grow import Grower
 from tracer.trees.learner import GivenTrees, Learner
 from tracer.trees.shape import TreeShape
 
+_SUREST = -np.log(1e-15)  # LightGBM gives no class a smaller share at the start
+
 
 @dataclass(frozen=True, eq=False)
 class Opened:
@@ -47,7 +49,8 @@ class Opened:
         if self.data.train.base_margin is not None:  # which stood in for the best constant
             return np.zeros_like(ours)
         # A softmax's start is here the logarithms of the classes' shares, without centring.
-        return ours if ours.ndim == 1 else ours - np.log(np.exp(ours).sum())
+        start = ours if ours.ndim == 1 else ours - np.log(np.exp(ours).sum())
+        return np.clip(start, -_SUREST, _SUREST) if self.model.classes else start
 
     @cached_property
     def trees(self) -> list[list[FittedTree]]:

@@ -116,6 +116,7 @@ def _adaboost_classifier(model: Any) -> FittedModel:
         alphas=model.estimator_weights_.tolist(),
         restraints=restraints(_tree_restraints(first) | {"its trees weigh the classes": first.class_weight}),
         unknown=["Its trees have a class_weight, which the candidates and sums leave out."] * bool(first.class_weight),
+        has_usual_leaves=not first.class_weight,
     )
 
 

@@ -187,7 +187,7 @@ def _fitted(saved: dict[str, Any], config: dict[str, Any], is_estimator: bool, e
         feature_count=int(sizes["num_feature"]),
         feature_names=learner.get("feature_names", ()),
         classes={"log": 2, "softmax": scores}.get(loss, 0),
-        class_weights=read_scale_pos_weight(as_typed(of_the_loss["scale_pos_weight"])) if loss == "log" else (),
+        class_weights=read_scale_pos_weight(as_typed(of_the_loss["scale_pos_weight"])) if of_the_loss else (),
         start=np.broadcast_to(_start(sizes["base_score"], loss), scores),
         takes_gaps=True,
         absent=np.nan,
