@@ -1,4 +1,4 @@
-"""The minus sign and the decimal mark that a reader sees.
+"""The minus sign, the decimal mark and the thousands that a reader sees.
 
 Numbers are worked out, rounded and put into sentences as Python writes them: -1,234.5. Their signs are changed once,
 on the way to the reader. A user's own names may hold digits too, and those stay as they were typed.
@@ -15,6 +15,7 @@ _LIST_OF_NUMBERS = rf"(?<![\w.,)\]-]){_NUMBER}(?:, {_NUMBER})*"
 _TO_BE_TYPED = r"--[a-z-]+ [^\s-]\S*|(?<!\w)'[^']*'(?!\w)"  # an option with its value, or a quotation from a file
 _IN_TEXT = re.compile(rf"{_TO_BE_TYPED}|(?P<numbers>{_LIST_OF_NUMBERS})")
 _DIGITS = re.compile("[0-9]+")
+_LONG = re.compile(r"(?<![\w.,])[1-9][0-9]{8,14}(?!\w)")  # too many digits to count by eye. A date has eight.
 _WITH_A_COMMA = str.maketrans({".": ",", ",": "\N{NO-BREAK SPACE}"})
 _BEFORE_A_THRESHOLD = ("≤ ", "< ", "> ", "≥ ")
 
@@ -32,6 +33,8 @@ class Numerals:
 
     def number(self, digits: str) -> str:
         digits = digits.replace("-", self.minus)
+        if self.minus == MINUS:  # elsewhere, numbers are copied into programs
+            digits = _LONG.sub(lambda found: f"{int(found[0]):,}", digits)
         return digits.translate(_WITH_A_COMMA) if self.decimal_mark == "," else digits
 
     def in_text(self, text: str) -> str:

@@ -53,6 +53,15 @@ def test_every_bar_of_a_waterfall_has_its_number(houses):
     assert set(numbers) <= set(words_in(screen))
 
 
+@pytest.mark.parametrize(("mark", "between"), [("point", ","), ("comma", "\N{NO-BREAK SPACE}")])
+def test_a_long_number_has_its_thousands_parted(houses, mark, between):
+    shown, gain = Shown(houses, decimal_mark=mark), f"{houses.splits().gain[0]:,.0f}".replace(",", between)
+    table = shown.screens["round-1/candidates"].body.table
+    assert shown.heading("round-1/candidates").endswith(gain)
+    assert gain in table.whole.rows[table.rows[0]]
+    assert shown.text(table.whole.worked[-1]).endswith(gain)
+
+
 def test_a_large_start_does_not_dwarf_the_trees(houses):
     bars = [own for own in Shown(houses, explain=3).plot("explain/trees").layers if isinstance(own, Bars)]
     assert min(own.base.min() for own in bars) > 1e6

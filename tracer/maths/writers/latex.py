@@ -136,7 +136,8 @@ class LatexWriter(Typesetter):
         return f"{command} " if command else self.words(letters)
 
     def number(self, digits: str) -> str:
-        return digits.replace(",", "{,}")  # else TeX would put a space after it
+        # TeX would put a space after a bare comma.
+        return digits.replace(",", "{,}").replace("\N{NO-BREAK SPACE}", r"\,")
 
     def sign(self, sign: str) -> str:
         return f"{sign} " if sign in ",;" else f" {MATH_SIGNS.get(sign, sign)} "

@@ -252,7 +252,8 @@ class Writer(ABC):
 
     def _numeral(self, digits: str) -> Written:
         size = digits.removeprefix("-")
-        marked = size.replace(".", self.notation.numerals.decimal_mark)
+        numerals = self.notation.numerals
+        marked = size.replace(".", numerals.decimal_mark) if "e" in size else numerals.number(size)
         written = self.scientific(marked) if "e" in size else Written(self.number(marked))
         return written if size == digits else Written(self.minus + written.text, written.binding)
 
