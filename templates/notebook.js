@@ -10,8 +10,7 @@
 
   const frame = Object.assign(document.createElement("iframe"), { title: view.querySelector("strong").textContent, srcdoc: lesson });
   frame.sandbox = "allow-scripts";
-  // The transition tells when the notebook's theme has changed the colour of its text.
-  frame.style.cssText = `position:absolute;width:${WIDTH}px;height:${HEIGHT}px;max-width:none;border:0;transform-origin:0 0;transition:color 1ms`;
+  frame.style.cssText = `position:absolute;width:${WIDTH}px;height:${HEIGHT}px;max-width:none;border:0;transform-origin:0 0`;
   const box = document.createElement("div");
   box.style.cssText = "position:relative;overflow:hidden;box-sizing:content-box;border:1px solid #8A94A066;border-radius:4px";
   box.append(frame);
@@ -24,11 +23,21 @@
     const scale = Math.max(LEAST_SCALE, Math.min(room, 1));
     frame.style.transform = `scale(${scale})`;
     Object.assign(box.style, { width: `${scale * WIDTH}px`, height: `${scale * HEIGHT}px` });
+  }
+  new ResizeObserver(() => requestAnimationFrame(fit)).observe(stage);
+
+  // No event reliably tells of a new theme, since JupyterLab hides the notebook while it changes one.
+  let watch;
+  function followTheme() {
+    if (!frame.isConnected) return clearInterval(watch);
     const [red, green, blue] = getComputedStyle(stage).color.match(/[\d.]+/g) ?? [];
     frame.contentWindow?.postMessage({ isDark: Number(red) + Number(green) + Number(blue) > 384 }, "*");
   }
-  frame.onload = frame.ontransitionend = fit;
-  new ResizeObserver(() => requestAnimationFrame(fit)).observe(stage);
+  frame.addEventListener("load", () => {
+    clearInterval(watch);
+    watch = setInterval(followTheme, 500);
+    followTheme();
+  });
 
   // The frame hands back the keys that are the notebook's. A channel, unlike a listener on the window, ends with the frame.
   frame.addEventListener("load", () => {

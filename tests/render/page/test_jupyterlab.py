@@ -140,6 +140,21 @@ def test_a_trusted_notebook_steps_through_each_lesson(lab):
     expect(page.locator(".jp-Cell")).to_have_count(3)
 
 
+def test_a_theme_that_changes_while_the_notebook_is_hidden_is_followed(browser):
+    page = browser.new_page(viewport=SCREEN)
+    page.set_content(tracer.adaboost()._repr_html_())
+    lecture = page.locator("iframe").content_frame.locator(".lecture.started")
+    expect(lecture).to_have_css("background-color", "rgb(255, 255, 255)")
+    page.wait_for_timeout(300)  # for the first layout to settle, which would carry the change too
+    page.evaluate("""() => {
+        Object.assign(document.body.style, { display: "none", color: "white" });
+        document.body.getBoundingClientRect();
+        document.body.style.display = "";
+    }""")
+    expect(lecture).to_have_css("background-color", "rgb(21, 27, 35)")
+    page.close()
+
+
 def test_an_untrusted_notebook_has_the_static_view(lab):
     page = lab("untrusted")
     output = page.locator(".jp-OutputArea-output").first
